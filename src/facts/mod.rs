@@ -1,0 +1,14 @@
+//! Programs as relations: the only thing that a front end hands to the solver.
+
+mod ids;
+mod names;
+mod owners;
+mod schema;
+mod table;
+
+pub use ids::{Channel, Field, Heap, Id, Method, Signature, Site, Text, Type, Var};
+pub(crate) use ids::{IdVec, ids};
+pub use names::Names;
+pub use owners::{Owner, Owners};
+pub use schema::{ELEMENT_FIELD, Facts, POINTEE_FIELD, RELATIONS};
+pub use table::{Cell, Column, Kind, Relation, Symbols};

@@ -1,0 +1,101 @@
+//! The fact schema, declared once. Readers, writers and the table in the docs follow from it.
+
+use super::ids::{Channel, Field, Heap, Method, Signature, Site, Text, Type, Var};
+use super::table::relations;
+
+/// The field that `*p` reads and writes.
+pub const POINTEE_FIELD: &str = "*";
+/// The field that holds an array's elements.
+pub const ELEMENT_FIELD: &str = "[]";
+
+relations! {
+    /// `var = new T`, or `var = &heap`; without a method it always runs
+    Alloc alloc(var: Var, heap: Heap, method: Option<Method>);
+    /// `to = from`
+    Move moves(to: Var, from: Var);
+    /// `to = base.field`; field `*` for `to = *base`
+    Load load(to: Var, base: Var, field: Field);
+    /// `base.field = from`
+    Store store(base: Var, field: Field, from: Var);
+    /// `base.signature(..)` at `site` inside `method`
+    VCall vcall(base: Var, signature: Signature, site: Site, method: Method);
+    /// a static or direct call
+    SCall scall(target: Method, site: Site, method: Method);
+    /// a constructor, private or `super` call
+    SpecialCall special_call(base: Var, target: Method, site: Site, method: Method);
+    /// a parameter, counted from 0 without the receiver
+    FormalArg formal_arg(method: Method, index: u32, var: Var);
+    /// an argument, counted likewise
+    ActualArg actual_arg(site: Site, index: u32, var: Var);
+    /// `return var`
+    FormalReturn formal_return(method: Method, var: Var);
+    /// `var` takes the result of the call
+    ActualReturn actual_return(site: Site, var: Var);
+    /// `var` holds the receiver
+    ThisVar this_var(method: Method, var: Var);
+    /// the type of an object
+    HeapType heap_type(heap: Heap, type_: Type);
+    /// calling `signature` on `type`, or on a subtype that has no row for it, runs `method`
+    Lookup lookup(type_: Type, signature: Signature, method: Method);
+    /// a direct supertype
+    Subtype subtype(sub: Type, super_: Type);
+    /// `to = (type) from`
+    Cast cast(to: Var, from: Var, type_: Type);
+    /// `to = field`, for a static field
+    StaticLoad static_load(to: Var, field: Field, method: Method);
+    /// `field = from`, for a static field
+    StaticStore static_store(field: Field, from: Var);
+    /// `to = base[i]`
+    ArrayLoad array_load(to: Var, base: Var);
+    /// `base[i] = from`
+    ArrayStore array_store(base: Var, from: Var);
+    /// arrays of type `array` take only objects of type `component`
+    ComponentType component_type(array: Type, component: Type);
+    /// the class that declares a method
+    MethodOwner method_owner(method: Method, type_: Type);
+    /// an object that never gets a heap context
+    SharedHeap shared_heap(heap: Heap);
+    /// a method at which the program starts
+    Entry entry(method: Method);
+
+    /// like Cast, but no statement of the program, so it cannot fail
+    Filter filter(to: Var, from: Var, type_: Type);
+    /// the declared type of a virtual call's receiver; other objects are not called
+    ReceiverType receiver_type(site: Site, type_: Type);
+    /// a type whose declaration was not found; its subtypes pass every filter
+    MissingType missing_type(type_: Type);
+
+    /// `throw var`: the object arrives in `channel`
+    Throw throw(channel: Channel, var: Var);
+    /// what the call throws arrives in `channel`
+    CallThrow call_throw(site: Site, channel: Channel);
+    /// `catch (type var)` takes its objects from `channel`; the others go on to `rest`
+    Catch catch(channel: Channel, type_: Type, var: Var, rest: Option<Channel>);
+    /// what arrives in `channel` leaves the method
+    MethodThrow method_throw(method: Method, channel: Channel);
+
+    /// running `method` initialises the class
+    InitializesClass initializes_class(method: Method, type_: Type);
+    /// initialising `type` first initialises `parent`
+    InitializesParent initializes_parent(type_: Type, parent: Type);
+    /// initialising `type` runs `method`
+    ClassInitializer class_initializer(type_: Type, method: Method);
+
+    /// a class of the application, as opposed to its libraries
+    ApplicationType application_type(type_: Type);
+    /// the class that declares a field
+    FieldOwner field_owner(field: Field, type_: Type);
+    /// a method that has a body, which these facts leave out
+    Untranslated untranslated(method: Method);
+    /// a place where the facts may miss something; listed as unresolved if `method` is reachable
+    Gap gap(site: Site, method: Method, kind: Text, detail: Text);
+
+    /// where a variable gets its value; line 0 is unknown
+    VarLocation var_location(var: Var, file: Text, line: u32);
+    /// where an object is allocated
+    HeapLocation heap_location(heap: Heap, file: Text, line: u32);
+    /// where a call is made
+    SiteLocation site_location(site: Site, file: Text, line: u32);
+    /// where a method starts
+    MethodLocation method_location(method: Method, file: Text, line: u32);
+}

@@ -1,0 +1,1 @@
+//! From paths of any supported kind to facts.

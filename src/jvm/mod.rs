@@ -1,0 +1,1 @@
+//! The JVM front end: class files to facts.

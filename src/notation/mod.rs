@@ -1,0 +1,1 @@
+//! The textbook notation: pointer statements to facts.

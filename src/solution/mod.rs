@@ -1,0 +1,132 @@
+//! What an analysis found, as plain data that no longer needs the solver.
+
+mod contexts;
+
+use std::sync::Arc;
+
+pub use contexts::{Callees, CallingContext, ContextElement, ContextObject, Contexts};
+
+use crate::error::Warning;
+use crate::facts::{Field, Heap, IdVec, Method, Owners, Site, Var, ids};
+
+ids! {
+    /// Names one of a solution's distinct sets of objects. Many variables share one.
+    SetId;
+}
+
+/// The fields of an object that hold something, in the order of their ids.
+pub(crate) type FieldTable = Arc<[(Field, SetId)]>;
+
+/// The fixpoint of an analysis, with contexts projected away.
+#[derive(Debug)]
+pub struct Solution {
+    pub(crate) sets: IdVec<SetId, Box<[Heap]>>,
+    pub(crate) vars: IdVec<Var, SetId>,
+    pub(crate) fields: IdVec<Heap, FieldTable>,
+    pub(crate) static_fields: Vec<(Field, SetId)>,
+    pub(crate) field_names: IdVec<Field, Option<&'static str>>,
+    pub(crate) reachable: Vec<Method>,
+    pub(crate) call_graph: Vec<(Method, Site, Method)>,
+    pub(crate) unresolved: Vec<Unresolved>,
+    pub(crate) counts: Counts,
+    pub(crate) owners: Owners,
+    pub(crate) contexts: Option<Contexts>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+/// The size and precision of a solution: whole program, without contexts.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub struct Counts {
+    /// Methods that may run.
+    pub reachable_methods: u64,
+    /// Pairs of a site and a callee.
+    pub call_edges: u64,
+    /// Pairs of a variable and an object.
+    pub var_points_to: u64,
+    /// Triples of an object, a field and an object.
+    pub field_points_to: u64,
+    /// Virtual calls with more than one callee.
+    pub polymorphic_calls: u64,
+    /// Casts that an object of another type may reach.
+    pub may_fail_casts: u64,
+}
+
+/// A place where the analysis knows that it may miss something.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Unresolved {
+    /// The call or statement; `None` where the whole method is concerned.
+    pub site: Option<Site>,
+    /// The method that holds it.
+    pub method: Method,
+    /// A short fixed word, such as `no-target`.
+    pub kind: String,
+    /// What is missing.
+    pub detail: String,
+}
+
+impl Solution {
+    /// The objects that `var` may point to, in the order of their ids.
+    pub fn points_to(&self, var: Var) -> &[Heap] {
+        self.set(self.set_of(var))
+    }
+
+    /// The set that `var` points to, for callers that do their work once for each distinct set.
+    pub fn set_of(&self, var: Var) -> SetId {
+        self.vars[var]
+    }
+
+    /// The members of a set, in the order of their ids.
+    pub fn set(&self, set: SetId) -> &[Heap] {
+        &self.sets[set]
+    }
+
+    /// The fields of `base` that may hold an object, with what they hold.
+    pub fn fields(&self, base: Heap) -> &[(Field, SetId)] {
+        &self.fields[base]
+    }
+
+    /// The static fields that may hold an object, with what they hold.
+    pub fn static_fields(&self) -> &[(Field, SetId)] {
+        &self.static_fields
+    }
+
+    /// The name of a field of this solution, which may be one that no fact names, such as `[]`.
+    pub fn field_name<'a>(&self, facts: &'a crate::facts::Facts, field: Field) -> &'a str {
+        self.field_names[field].unwrap_or_else(|| &facts.names[field])
+    }
+
+    /// The methods that may run, in the order of their ids.
+    pub fn reachable(&self) -> &[Method] {
+        &self.reachable
+    }
+
+    /// Every call edge as `(caller, site, callee)`, in the order of the ids.
+    pub fn call_graph(&self) -> &[(Method, Site, Method)] {
+        &self.call_graph
+    }
+
+    /// The places where something may be missing, in no particular order.
+    pub fn unresolved(&self) -> &[Unresolved] {
+        &self.unresolved
+    }
+
+    /// The size and precision of the solution.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// The method that each variable belongs to.
+    pub fn owners(&self) -> &Owners {
+        &self.owners
+    }
+
+    /// The same relations with their contexts, if the solver was asked to keep them.
+    pub fn contexts(&self) -> Option<&Contexts> {
+        self.contexts.as_ref()
+    }
+
+    /// What the user should know about how the facts were understood.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
