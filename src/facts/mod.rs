@@ -1,11 +1,15 @@
 //! Programs as relations: the only thing that a front end hands to the solver.
 
+pub mod cell;
+mod folder;
 mod ids;
 mod names;
 mod owners;
 mod schema;
 mod table;
+pub(crate) mod text_file;
 
+pub use folder::{is_fact_folder, read_folder, write_folder};
 pub use ids::{Channel, Field, Heap, Id, Method, Signature, Site, Text, Type, Var};
 pub(crate) use ids::{IdVec, ids};
 pub use names::Names;

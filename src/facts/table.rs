@@ -38,8 +38,17 @@ pub struct Relation {
     pub columns: &'static [Column],
     /// Adds a row, given as one cell for each column.
     pub push: fn(&mut Facts, &[Cell]),
+    /// Counts the rows, with repeats.
+    pub len: fn(&Facts) -> usize,
     /// Visits the rows in the order in which they were added.
     pub for_each_row: fn(&Facts, RowVisitor<'_>),
+}
+
+impl Relation {
+    /// The header row of its file, such as `to,from`.
+    pub fn header(&self) -> String {
+        self.columns.iter().map(|column| column.name).collect::<Vec<_>>().join(",")
+    }
 }
 
 type RowVisitor<'a> = &'a mut dyn FnMut(&[Cell]);
@@ -171,6 +180,7 @@ macro_rules! relations {
                     let &[$($column),+] = cells else { panic!("one cell for each column") };
                     facts.$field.push(($(<$type>::from_cell($column),)+));
                 },
+                len: |facts| facts.$field.len(),
                 for_each_row: |facts, visit| {
                     for &($($column,)+) in &facts.$field {
                         visit(&[$($column.to_cell()),+]);
