@@ -1,0 +1,218 @@
+//! One class file: its declarations and its constant pool. With `bytecode`, the only user of noak's reader.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use noak::MStr;
+use noak::error::DecodeError;
+use noak::reader::attributes::{BootstrapMethods, ConstantValue, SourceFile};
+use noak::reader::cpool::{self, ConstantPool, Index, Item};
+
+use super::bytecode::Code;
+use super::classes::{Content, Flags, Member};
+use crate::error::{Error, Result};
+
+/// What is wrong with a class file, before the place is known.
+#[derive(Debug)]
+pub(super) struct Malformed(pub Cow<'static, str>);
+
+impl From<DecodeError> for Malformed {
+    fn from(error: DecodeError) -> Self {
+        Malformed(error.kind().to_string().into())
+    }
+}
+
+impl Malformed {
+    pub fn new(problem: &'static str) -> Self {
+        Malformed(problem.into())
+    }
+
+    pub fn at(self, place: impl fmt::Display) -> Error {
+        Error::new(format!("this is no valid class file: {}", self.0))
+            .at(place)
+            .help("compile or download it again, or leave it out")
+    }
+}
+
+/// A position in the constant pool.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PoolIndex(u16);
+
+impl<T> From<Index<T>> for PoolIndex {
+    fn from(index: Index<T>) -> Self {
+        PoolIndex(index.as_u16())
+    }
+}
+
+impl PoolIndex {
+    fn typed<T>(self) -> Result<Index<T>, DecodeError> {
+        Index::new(self.0)
+    }
+}
+
+/// A field or method as an instruction names it.
+pub(super) struct MemberRef<'a> {
+    pub class: Cow<'a, str>,
+    pub name: Cow<'a, str>,
+    pub descriptor: Cow<'a, str>,
+}
+
+/// An `invokedynamic` call site or a dynamic constant.
+pub(super) struct Dynamic<'a> {
+    pub bootstrap: MemberRef<'a>,
+    pub name: Cow<'a, str>,
+    pub descriptor: Cow<'a, str>,
+}
+
+/// What `ldc` can load.
+pub(super) enum Constant<'a> {
+    Number,
+    Text(Cow<'a, str>),
+    Class,
+    MethodType,
+    MethodHandle,
+    Dynamic(Dynamic<'a>),
+}
+
+/// What a class declares, with classes given by their internal names.
+pub(super) struct Declaration<'a> {
+    pub flags: Flags,
+    pub superclass: Option<Cow<'a, str>>,
+    pub interfaces: Vec<Cow<'a, str>>,
+    pub members: Vec<Member>,
+    pub source_file: Option<Cow<'a, str>>,
+}
+
+struct Parsed<'a> {
+    class: noak::reader::Class<'a>,
+    methods: Vec<noak::reader::Method<'a>>,
+}
+
+self_cell::self_cell! {
+    struct ParsedBytes {
+        owner: Vec<u8>,
+        #[covariant]
+        dependent: Parsed,
+    }
+}
+
+pub(super) struct ClassFile {
+    parsed: ParsedBytes,
+    /// The internal name that the class gives itself.
+    pub name: String,
+    /// The file or archive entry, for messages.
+    pub place: String,
+}
+
+pub(super) fn text(modified_utf8: &MStr) -> Cow<'_, str> {
+    modified_utf8.to_str().map_or_else(|| modified_utf8.chars_lossy().collect(), Cow::Borrowed)
+}
+
+impl ClassFile {
+    pub fn parse(bytes: Vec<u8>, place: String) -> Result<ClassFile> {
+        let mut name = String::new();
+        let parsed = ParsedBytes::try_new(bytes, |bytes| {
+            let class = noak::reader::Class::new(bytes)?;
+            name = text(class.pool().retrieve(class.this_class())?.name).into_owned();
+            let methods = class.methods().into_iter().collect::<Result<_, _>>()?;
+            Ok::<_, Malformed>(Parsed { class, methods })
+        });
+        Ok(ClassFile { parsed: parsed.map_err(|malformed| malformed.at(&place))?, name, place })
+    }
+
+    fn pool(&self) -> &ConstantPool<'_> {
+        self.parsed.borrow_dependent().class.pool()
+    }
+
+    pub fn declaration(&self) -> Result<Declaration<'_>, Malformed> {
+        let Parsed { class, methods } = self.parsed.borrow_dependent();
+        let pool = class.pool();
+        let member = |name, descriptor, flags, content| -> Result<Member, Malformed> {
+            Ok(Member { name: self.utf8(name)?.into(), descriptor: self.utf8(descriptor)?.into(), flags, content })
+        };
+        let mut members = Vec::with_capacity(methods.len());
+        for (index, method) in methods.iter().enumerate() {
+            let flags = method.access_flags();
+            let has_code = !flags.intersects(Flags::ABSTRACT | Flags::NATIVE);
+            let content = if has_code { Content::Bytecode(index) } else { Content::None };
+            members.push(member(method.name(), method.descriptor(), flags, content)?);
+        }
+        for field in class.fields() {
+            let field = field?;
+            let constant = field.attributes().find_attribute::<ConstantValue<'_>>(pool)?;
+            let content = match constant.map(|constant| pool.get(constant.value())).transpose()? {
+                Some(Item::String(constant)) => Content::Text(self.utf8(constant.string)?.into()),
+                _ => Content::None,
+            };
+            members.push(member(field.name(), field.descriptor(), field.access_flags(), content)?);
+        }
+        let source_file = class.attributes().find_attribute::<SourceFile<'_>>(pool)?;
+        let interfaces = class.interfaces().into_iter().map(|interface| self.class_name(interface?.into()));
+        Ok(Declaration {
+            flags: class.access_flags(),
+            superclass: class.super_class().map(|superclass| self.class_name(superclass.into())).transpose()?,
+            interfaces: interfaces.collect::<Result<_, _>>()?,
+            members,
+            source_file: source_file.map(|attribute| self.utf8(attribute.source_file())).transpose()?,
+        })
+    }
+
+    /// Decodes the method that [`Content::Bytecode`] numbers.
+    pub fn code(&self, method: usize) -> Result<Code<'_>, Malformed> {
+        Code::decode(&self.parsed.borrow_dependent().methods[method], self.pool())
+    }
+
+    fn utf8<'a>(&'a self, index: Index<cpool::Utf8<'a>>) -> Result<Cow<'a, str>, Malformed> {
+        Ok(text(self.pool().get(index)?.content))
+    }
+
+    pub fn class_name(&self, index: PoolIndex) -> Result<Cow<'_, str>, Malformed> {
+        self.utf8(self.pool().get::<cpool::Class<'_>>(index.typed()?)?.name)
+    }
+
+    pub fn member(&self, index: PoolIndex) -> Result<MemberRef<'_>, Malformed> {
+        let (Item::FieldRef(cpool::FieldRef { class, name_and_type })
+        | Item::MethodRef(cpool::MethodRef { class, name_and_type })
+        | Item::InterfaceMethodRef(cpool::InterfaceMethodRef { class, name_and_type })) =
+            self.pool().get(index.typed()?)?
+        else {
+            return Err(Malformed::new("an instruction names no field or method"));
+        };
+        let member = self.pool().get(*name_and_type)?;
+        Ok(MemberRef {
+            class: self.class_name((*class).into())?,
+            name: self.utf8(member.name)?,
+            descriptor: self.utf8(member.descriptor)?,
+        })
+    }
+
+    pub fn constant(&self, index: PoolIndex) -> Result<Constant<'_>, Malformed> {
+        Ok(match self.pool().get(index.typed()?)? {
+            Item::Integer(_) | Item::Float(_) | Item::Long(_) | Item::Double(_) => Constant::Number,
+            Item::String(constant) => Constant::Text(self.utf8(constant.string)?),
+            Item::Class(_) => Constant::Class,
+            Item::MethodType(_) => Constant::MethodType,
+            Item::MethodHandle(_) => Constant::MethodHandle,
+            _ => Constant::Dynamic(self.dynamic(index)?),
+        })
+    }
+
+    pub fn dynamic(&self, index: PoolIndex) -> Result<Dynamic<'_>, Malformed> {
+        let pool = self.pool();
+        let (Item::Dynamic(cpool::Dynamic { bootstrap_method_attr, name_and_type })
+        | Item::InvokeDynamic(cpool::InvokeDynamic { bootstrap_method_attr, name_and_type })) =
+            pool.get(index.typed()?)?
+        else {
+            return Err(Malformed::new("an instruction names the wrong kind of constant"));
+        };
+        let table = self.parsed.borrow_dependent().class.attributes().find_attribute::<BootstrapMethods<'_>>(pool)?;
+        let bootstrap = table.and_then(|table| table.methods().into_iter().nth(usize::from(*bootstrap_method_attr)));
+        let bootstrap = bootstrap.ok_or(Malformed::new("a bootstrap method is missing"))??;
+        let site = pool.get(*name_and_type)?;
+        Ok(Dynamic {
+            bootstrap: self.member(pool.get(bootstrap.method_ref())?.reference.into())?,
+            name: self.utf8(site.name)?,
+            descriptor: self.utf8(site.descriptor)?,
+        })
+    }
+}

@@ -1,0 +1,346 @@
+//! Every class of the program, loaded on first use by whichever thread asks.
+//!
+//! Arrays, missing classes and synthetic classes are classes like any other, so a name always has an id.
+//! Invariant: ids depend on the threads' timing, so nothing may be named or ordered by them.
+
+use std::collections::hash_map::Entry;
+use std::ops::Index;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+
+pub(super) use noak::AccessFlags as Flags;
+use rustc_hash::FxHashMap;
+
+use super::body::BodyBuilder;
+use super::class_file::ClassFile;
+use super::class_path::{Found, Source};
+use super::descriptor;
+use crate::error::{Error, Result};
+use crate::facts::{Id, ids};
+
+pub(super) const OBJECT: &str = "java/lang/Object";
+pub(super) const STRING: &str = "java/lang/String";
+pub(super) const CONSTRUCTOR: &str = "<init>";
+const ARRAY_INTERFACES: [&str; 2] = ["java/lang/Cloneable", "java/io/Serializable"];
+const MAX_ARRAY_DIMENSIONS: usize = 255;
+
+ids! {
+    /// A class, interface or array type.
+    ClassId;
+}
+
+/// A field or method.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(super) struct MemberId {
+    pub class: ClassId,
+    /// A position among the class's members or, from `FIRST_ABSENT`, among the absent ones.
+    index: u32,
+}
+
+/// Beyond the most fields and methods that a class file can hold.
+const FIRST_ABSENT: u32 = 1 << 17;
+
+impl MemberId {
+    /// Whether code names this member although no class that we have declares it.
+    pub fn is_absent(self) -> bool {
+        self.index >= FIRST_ABSENT
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Origin {
+    Application,
+    Library,
+    Jdk,
+    /// Not found, or an array of such a class.
+    Missing,
+}
+
+/// Writes the body of a synthetic method.
+pub(super) type Model = Box<dyn Fn(&mut BodyBuilder<'_>) + Send + Sync>;
+
+pub(super) enum Content {
+    None,
+    /// The position of the method in its class file.
+    Bytecode(usize),
+    Model(Model),
+    /// The constant that a static string field starts with.
+    Text(Box<str>),
+}
+
+pub(super) struct Member {
+    pub name: Box<str>,
+    pub descriptor: Box<str>,
+    pub flags: Flags,
+    pub content: Content,
+}
+
+impl Member {
+    pub fn new(name: &str, descriptor: &str, flags: Flags, content: Content) -> Member {
+        Member { name: name.into(), descriptor: descriptor.into(), flags, content }
+    }
+
+    pub fn is(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    /// Whether this is a method that can run.
+    pub fn is_concrete_method(&self) -> bool {
+        self.descriptor.starts_with('(') && !self.is(Flags::ABSTRACT)
+    }
+}
+
+pub(super) struct Class {
+    /// As facts spell it: `a.B$C[]`.
+    pub name: String,
+    pub origin: Origin,
+    pub flags: Flags,
+    pub superclass: Option<ClassId>,
+    /// For an array, all its other direct supertypes.
+    pub interfaces: Vec<ClassId>,
+    /// The type of an array's elements, if they are references.
+    pub component: Option<ClassId>,
+    pub members: Vec<Member>,
+    pub file: Option<Arc<ClassFile>>,
+    /// Such as `a/B.java`.
+    pub source_path: Option<String>,
+}
+
+impl Class {
+    /// A public class without members, to be filled in.
+    pub fn new(internal_name: &str, origin: Origin, superclass: Option<ClassId>) -> Class {
+        Class {
+            name: descriptor::spell_class(internal_name),
+            origin,
+            flags: Flags::PUBLIC,
+            superclass,
+            interfaces: Vec::new(),
+            component: None,
+            members: Vec::new(),
+            file: None,
+            source_path: None,
+        }
+    }
+
+    pub fn is(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    pub fn package(&self) -> &str {
+        self.name.rsplit_once('.').map_or("", |(package, _)| package)
+    }
+
+    pub fn supertypes(&self) -> impl Iterator<Item = ClassId> {
+        self.superclass.into_iter().chain(self.interfaces.iter().copied())
+    }
+}
+
+struct Slot {
+    name: Arc<str>,
+    source: Option<(Origin, Source)>,
+    class: OnceLock<Box<Class>>,
+    ancestors: OnceLock<Box<[ClassId]>>,
+}
+
+#[derive(Default)]
+pub(super) struct Classes {
+    slots: boxcar::Vec<Slot>,
+    /// Never changes, so that the common look-up takes no lock.
+    on_class_path: FxHashMap<Arc<str>, ClassId>,
+    others: RwLock<FxHashMap<Arc<str>, ClassId>>,
+    absent_members: boxcar::Vec<Member>,
+    absent_ids: Mutex<FxHashMap<(ClassId, String, String), MemberId>>,
+    /// Why classes could not be loaded; until `check` is called they count as missing.
+    errors: boxcar::Vec<Error>,
+    pub application: Vec<ClassId>,
+    /// The classes of the inputs that the JDK's hide.
+    pub hidden_by_jdk: Vec<Arc<str>>,
+}
+
+impl Classes {
+    /// Of several classes with one name, the first counts.
+    pub fn new(class_path: Vec<Found>) -> Classes {
+        let mut classes = Classes::default();
+        classes.on_class_path.reserve(class_path.len());
+        for Found { name, origin, source } in class_path {
+            match classes.on_class_path.entry(name.clone()) {
+                Entry::Vacant(vacant) => {
+                    let id = *vacant.insert(push_slot(&classes.slots, name, Some((origin, source))));
+                    classes.application.extend((origin == Origin::Application).then_some(id));
+                }
+                Entry::Occupied(first) => {
+                    let first_is_jdk = matches!(classes.slots[first.get().index()].source, Some((Origin::Jdk, _)));
+                    classes.hidden_by_jdk.extend((origin == Origin::Application && first_is_jdk).then_some(name));
+                }
+            }
+        }
+        classes
+    }
+
+    /// The class with an internal name, such as `a/B` or `[La/B;`. It is not loaded yet.
+    pub fn named(&self, name: &str) -> ClassId {
+        let other = || self.others.read().unwrap_or_else(PoisonError::into_inner).get(name).copied();
+        self.on_class_path.get(name).copied().or_else(other).unwrap_or_else(|| {
+            let mut others = self.others.write().unwrap_or_else(PoisonError::into_inner);
+            *others.entry(name.into()).or_insert_with_key(|name| push_slot(&self.slots, name.clone(), None))
+        })
+    }
+
+    /// The class that a reference type's descriptor names.
+    pub fn described(&self, descriptor: &str) -> Option<ClassId> {
+        descriptor::class_name(descriptor).map(|name| self.named(name))
+    }
+
+    /// Adds a synthetic class, unless it has been added before. No class file may have its name.
+    pub fn define(&self, name: &str, class: impl FnOnce() -> Class) -> ClassId {
+        let id = self.named(name);
+        self.slots[id.index()].class.get_or_init(|| Box::new(class()));
+        id
+    }
+
+    pub fn array_of(&self, component: ClassId) -> ClassId {
+        self.named(&descriptor::array_of(&self.slots[component.index()].name))
+    }
+
+    /// Fails if a class that was asked for could not be read.
+    pub fn check(&self) -> Result<()> {
+        self.errors.iter().map(|(_, error)| error).min_by_key(|error| error.to_string()).cloned().map_or(Ok(()), Err)
+    }
+
+    /// The class itself and all its supertypes, nearest first.
+    pub fn ancestors(&self, class: ClassId) -> &[ClassId] {
+        self.slots[class.index()].ancestors.get_or_init(|| {
+            let mut ancestors = vec![class];
+            let mut visited = 0;
+            while let Some(&ancestor) = ancestors.get(visited) {
+                for supertype in self[ancestor].supertypes() {
+                    if !ancestors.contains(&supertype) {
+                        ancestors.push(supertype);
+                    }
+                }
+                visited += 1;
+            }
+            ancestors.into()
+        })
+    }
+
+    /// The class itself and its superclasses, upwards. It ends even if the classes extend each other.
+    pub fn superclasses(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |&class| self[class].superclass).take(self.ancestors(class).len())
+    }
+
+    /// The nearest of the class and its supertypes that was not found.
+    pub fn missing_ancestor(&self, class: ClassId) -> Option<ClassId> {
+        self.ancestors(class).iter().copied().find(|&ancestor| self[ancestor].origin == Origin::Missing)
+    }
+
+    pub fn members(&self, class: ClassId) -> impl Iterator<Item = (MemberId, &Member)> {
+        self[class].members.iter().zip(0..).map(move |(member, index)| (MemberId { class, index }, member))
+    }
+
+    /// The member that the class itself declares.
+    pub fn declared(&self, class: ClassId, name: &str, descriptor: &str) -> Option<MemberId> {
+        self.members(class)
+            .find(|(_, member)| *member.name == *name && *member.descriptor == *descriptor)
+            .map(|(id, _)| id)
+    }
+
+    /// Stands for a member that was not found.
+    pub fn absent(&self, class: ClassId, name: &str, descriptor: &str) -> MemberId {
+        let mut ids = self.absent_ids.lock().unwrap_or_else(PoisonError::into_inner);
+        *ids.entry((class, name.to_owned(), descriptor.to_owned())).or_insert_with(|| {
+            let member = Member::new(name, descriptor, Flags::PUBLIC | Flags::ABSTRACT, Content::None);
+            MemberId { class, index: FIRST_ABSENT + self.absent_members.push(member) as u32 }
+        })
+    }
+
+    /// `<a.B: void put(int)>` or `<a.B: a.C item>`.
+    pub fn spell(&self, id: MemberId) -> String {
+        let mut spelled = String::with_capacity(128);
+        spelled.extend(["<", &self[id.class].name, ": "]);
+        descriptor::spell_member(&self[id].name, &self[id].descriptor, &mut spelled);
+        spelled + ">"
+    }
+
+    /// The method that [`Classes::spell`] gives this name.
+    pub fn method_spelled(&self, spelled: &str) -> Option<MemberId> {
+        let (class, signature) = spelled.strip_prefix('<')?.strip_suffix('>')?.split_once(": ")?;
+        let (name, descriptor) = descriptor::unspell_signature(signature)?;
+        self.declared(self.named(&descriptor::unspell_class(class)), name, &descriptor)
+    }
+
+    fn load(&self, slot: &Slot) -> Class {
+        let name = &*slot.name;
+        match slot.source.as_ref().map(|(origin, source)| self.read(name, *origin, source)) {
+            Some(Ok(Some(class))) => return class,
+            Some(Err(error)) => drop(self.errors.push(error)),
+            Some(Ok(None)) | None => {}
+        }
+        let object = self.named(OBJECT);
+        let dimensions = name.len() - name.trim_start_matches('[').len();
+        // Without a JDK, the roots of the hierarchy are still known: otherwise no cast could filter anything.
+        if name == OBJECT {
+            let constructor = Member::new(CONSTRUCTOR, "()V", Flags::PUBLIC, Content::Model(Box::new(|_| {})));
+            Class { members: vec![constructor], ..Class::new(name, Origin::Jdk, None) }
+        } else if ARRAY_INTERFACES.contains(&name) {
+            Class {
+                flags: Flags::PUBLIC | Flags::INTERFACE | Flags::ABSTRACT,
+                ..Class::new(name, Origin::Jdk, Some(object))
+            }
+        } else if (1..=MAX_ARRAY_DIMENSIONS).contains(&dimensions) {
+            self.array(name, object)
+        } else {
+            Class::new(name, Origin::Missing, Some(object))
+        }
+    }
+
+    fn array(&self, name: &str, object: ClassId) -> Class {
+        let component = self.described(&name[1..]);
+        let covariant = component.into_iter().flat_map(|component| self[component].supertypes());
+        let mut interfaces: Vec<_> = covariant.map(|supertype| self.array_of(supertype)).collect();
+        if interfaces.is_empty() {
+            interfaces.extend(ARRAY_INTERFACES.map(|interface| self.named(interface)));
+        }
+        let is_missing = component.is_some_and(|component| self[component].origin == Origin::Missing);
+        let origin = if is_missing { Origin::Missing } else { Origin::Jdk };
+        Class { interfaces, component, ..Class::new(name, origin, Some(object)) }
+    }
+
+    /// `None` where the file holds another class than its path says, which the JVM would not find either.
+    fn read(&self, name: &str, origin: Origin, source: &Source) -> Result<Option<Class>> {
+        let file = source.load(name)?;
+        let declaration = file.declaration().map_err(|malformed| malformed.at(&file.place))?;
+        let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
+        let source_path =
+            declaration.source_file.map_or_else(|| format!("{name}.class"), |file| [folder, &file].concat());
+        Ok((file.name == name).then(|| Class {
+            flags: declaration.flags,
+            interfaces: declaration.interfaces.iter().map(|interface| self.named(interface)).collect(),
+            members: declaration.members,
+            source_path: Some(source_path),
+            file: Some(file.clone()),
+            ..Class::new(name, origin, declaration.superclass.map(|superclass| self.named(&superclass)))
+        }))
+    }
+}
+
+fn push_slot(slots: &boxcar::Vec<Slot>, name: Arc<str>, source: Option<(Origin, Source)>) -> ClassId {
+    ClassId::new(slots.push(Slot { name, source, class: OnceLock::new(), ancestors: OnceLock::new() }))
+}
+
+impl Index<ClassId> for Classes {
+    type Output = Class;
+    fn index(&self, id: ClassId) -> &Class {
+        let slot = &self.slots[id.index()];
+        slot.class.get_or_init(|| Box::new(self.load(slot)))
+    }
+}
+
+impl Index<MemberId> for Classes {
+    type Output = Member;
+    fn index(&self, id: MemberId) -> &Member {
+        match id.index.checked_sub(FIRST_ABSENT) {
+            Some(absent) => &self.absent_members[absent as usize],
+            None => &self[id.class].members[id.index as usize],
+        }
+    }
+}

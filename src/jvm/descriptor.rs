@@ -1,0 +1,117 @@
+//! Descriptors, and how they are spelled in the names of facts. Malformed text never panics here.
+
+/// The descriptors of a method's parameters.
+pub(super) fn parameters(method: &str) -> impl Iterator<Item = &str> + Clone {
+    let mut rest = method.strip_prefix('(').unwrap_or_default();
+    std::iter::from_fn(move || {
+        let element = rest.trim_start_matches('[');
+        let length = match element.chars().next()? {
+            ')' => return None,
+            'L' => element.find(';')? + 1,
+            primitive => primitive.len_utf8(),
+        };
+        let (parameter, after) = rest.split_at(rest.len() - element.len() + length);
+        rest = after;
+        Some(parameter)
+    })
+}
+
+/// The descriptor of a method's result.
+pub(super) fn result(method: &str) -> &str {
+    method.get(parameters(method).map(str::len).sum::<usize>() + "()".len()..).unwrap_or("V")
+}
+
+pub(super) fn is_reference(descriptor: &str) -> bool {
+    descriptor.starts_with(['L', '['])
+}
+
+/// How many stack or local slots a value takes.
+pub(super) fn slots(descriptor: &str) -> usize {
+    match descriptor {
+        "V" => 0,
+        "J" | "D" => 2,
+        _ => 1,
+    }
+}
+
+/// The internal name of a reference type: `a/B` for `La/B;`, and an array's descriptor itself.
+pub(super) fn class_name(descriptor: &str) -> Option<&str> {
+    if descriptor.starts_with('[') { Some(descriptor) } else { descriptor.strip_prefix('L')?.strip_suffix(';') }
+}
+
+/// The internal name of an array of the class or array that is named.
+pub(super) fn array_of(name: &str) -> String {
+    if name.starts_with('[') { format!("[{name}") } else { format!("[L{name};") }
+}
+
+/// `a.B[]` for the internal name `[La/B;`, and `a.B` for `a/B`.
+pub(super) fn spell_class(name: &str) -> String {
+    if !name.starts_with('[') {
+        return name.replace('/', ".");
+    }
+    let mut spelled = String::new();
+    spell_type(name, &mut spelled);
+    spelled
+}
+
+/// Appends `void put(int,a.B)` for a method, or `a.B item` for a field.
+pub(super) fn spell_member(name: &str, descriptor: &str, out: &mut String) {
+    let is_method = descriptor.starts_with('(');
+    spell_type(if is_method { result(descriptor) } else { descriptor }, out);
+    out.push(' ');
+    out.push_str(name);
+    if is_method {
+        out.push('(');
+        for (index, parameter) in parameters(descriptor).enumerate() {
+            if index > 0 {
+                out.push(',');
+            }
+            spell_type(parameter, out);
+        }
+        out.push(')');
+    }
+}
+
+const PRIMITIVES: [(&str, &str); 9] = [
+    ("V", "void"),
+    ("I", "int"),
+    ("Z", "boolean"),
+    ("J", "long"),
+    ("B", "byte"),
+    ("C", "char"),
+    ("S", "short"),
+    ("F", "float"),
+    ("D", "double"),
+];
+
+fn spell_type(descriptor: &str, out: &mut String) {
+    let element = descriptor.trim_start_matches('[');
+    match class_name(element) {
+        Some(class) => out.extend(class.chars().map(|c| if c == '/' { '.' } else { c })),
+        None => out.push_str(PRIMITIVES.iter().find(|known| known.0 == element).map_or(element, |known| known.1)),
+    }
+    out.extend(std::iter::repeat_n("[]", descriptor.len() - element.len()));
+}
+
+/// The descriptor of a type that is spelled as in Java.
+fn unspell_type(spelled: &str) -> String {
+    let element = spelled.trim_end_matches("[]");
+    let arrays = "[".repeat((spelled.len() - element.len()) / "[]".len());
+    match PRIMITIVES.iter().find(|known| known.1 == element) {
+        Some((primitive, _)) => arrays + primitive,
+        None => format!("{arrays}L{};", element.replace('.', "/")),
+    }
+}
+
+/// The inverse of [`spell_class`].
+pub(super) fn unspell_class(spelled: &str) -> String {
+    if spelled.ends_with("[]") { unspell_type(spelled) } else { spelled.replace('.', "/") }
+}
+
+/// The name and descriptor of a method, from `void put(int,a.B)`.
+pub(super) fn unspell_signature(signature: &str) -> Option<(&str, String)> {
+    let (result, rest) = signature.split_once(' ')?;
+    let (name, parameters) = rest.strip_suffix(')')?.rsplit_once('(')?;
+    let parameters = parameters.split(',').map(str::trim).filter(|parameter| !parameter.is_empty());
+    Some((name, format!("({}){}", parameters.map(unspell_type).collect::<String>(), unspell_type(result))))
+}

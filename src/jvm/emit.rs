@@ -1,0 +1,168 @@
+//! Writes bodies into the facts, and tells the pre-pass what they call, allocate and initialise.
+
+use super::body::{Body, Call, LocalChannel, MISSING_CLASS, Op, Value};
+use super::bytecode::Invoke;
+use super::classes::{ClassId, Classes, Origin};
+use super::ledger::Ledger;
+use crate::facts::{Channel, Heap, Id, IdVec, Method, Names, Site, Text, Var};
+
+/// Adds `method/local`. Only names that someone else may have added need a look-up.
+fn local_name<I: Id>(names: &mut Names<I>, is_shared: bool, method: &str, local: &str) -> I {
+    let parts = [method, "/", local];
+    if is_shared { names.intern(&parts.concat()) } else { names.push_new(&parts) }
+}
+
+struct BodyWriter<'a> {
+    ledger: &'a mut Ledger,
+    classes: &'a Classes,
+    body: &'a Body,
+    method: Method,
+    method_name: String,
+    file: Option<Text>,
+    sites: Vec<Option<Site>>,
+    channels: IdVec<LocalChannel, Option<Channel>>,
+}
+
+impl Ledger {
+    pub fn write_body(&mut self, classes: &Classes, body: &Body) {
+        let method = self.method(classes, body.method);
+        let mut writer = BodyWriter {
+            method_name: self.facts.names[method].to_owned(),
+            file: self.file(classes, body.method.class),
+            sites: vec![None; body.graph.ops.len()],
+            channels: IdVec::default(),
+            ledger: self,
+            classes,
+            body,
+            method,
+        };
+        let first_line = body.graph.positions[0].line;
+        writer.ledger.facts.method_location.extend(writer.file.map(|file| (method, file, first_line)));
+        let vars: Vec<_> = (0..body.graph.ops.len()).map(|node| writer.declare_variable(node)).collect();
+        (0..body.graph.ops.len()).for_each(|node| writer.node(node, &vars));
+    }
+}
+
+impl BodyWriter<'_> {
+    fn declare_variable(&mut self, node: usize) -> Option<Var> {
+        let (name, line) = self.body.names.variable(node)?;
+        let facts = &mut self.ledger.facts;
+        let var = local_name(&mut facts.names.vars, self.ledger.is_shared, &self.method_name, name);
+        facts.var_location.extend(self.file.map(|file| (var, file, line)));
+        Some(var)
+    }
+
+    fn site(&mut self, node: usize) -> Site {
+        let facts = &mut self.ledger.facts;
+        let label = self.body.names.label(node);
+        let site = local_name(&mut facts.names.sites, self.ledger.is_shared, &self.method_name, label);
+        facts.site_location.extend(self.file.map(|file| (site, file, self.body.graph.positions[node].line)));
+        *self.sites[node].insert(site)
+    }
+
+    fn channel(&mut self, local: LocalChannel) -> Channel {
+        let facts = &mut self.ledger.facts;
+        *self.channels.grow_to(local).get_or_insert_with(|| {
+            let is_exit = local == LocalChannel::EXIT;
+            let name = if is_exit { "throws" } else { &format!("try/{}", local.index()) };
+            let channel = local_name(&mut facts.names.channels, self.ledger.is_shared, &self.method_name, name);
+            facts.method_throw.extend(is_exit.then_some((self.method, channel)));
+            channel
+        })
+    }
+
+    fn node(&mut self, node: usize, vars: &[Option<Var>]) {
+        let (classes, method, body) = (self.classes, self.method, self.body);
+        let inputs = &body.graph.inputs[node];
+        let var = |value: Value| vars[value.index()].expect("a value that is used has a variable");
+        let to = || var(Value::new(node));
+        let input = |index: usize| var(inputs[index]);
+        // The cells borrow the ledger too, so they are worked out before the relation is borrowed.
+        macro_rules! row {
+            ($relation:ident($($cell:expr),+)) => {{
+                let row = ($($cell,)+);
+                self.ledger.facts.$relation.push(row);
+            }};
+        }
+        match body.graph.ops[node] {
+            Op::Nothing | Op::Caught => {}
+            Op::This => row!(this_var(method, to())),
+            Op::Parameter(index) => row!(formal_arg(method, index, to())),
+            Op::Merge => self.ledger.facts.moves.extend(inputs.iter().map(|&from| (to(), var(from)))),
+            Op::New(class) => self.allocation(node, to(), class),
+            Op::Shared(ref name, class) => row!(alloc(to(), self.shared(node, name, class), Some(method))),
+            Op::Cast(class) => row!(cast(to(), input(0), self.ledger.type_(classes, class))),
+            Op::Filter(class) => row!(filter(to(), input(0), self.ledger.type_(classes, class))),
+            Op::Load(field) => row!(load(to(), input(0), self.ledger.field(classes, field))),
+            Op::Store(field) => row!(store(input(0), self.ledger.field(classes, field), input(1))),
+            Op::StaticLoad(field) => row!(static_load(to(), self.ledger.field(classes, field), method)),
+            Op::StaticStore(field) => row!(static_store(self.ledger.field(classes, field), input(0))),
+            Op::ArrayLoad => row!(array_load(to(), input(0))),
+            Op::ArrayStore => row!(array_store(input(0), input(1))),
+            Op::Return => row!(formal_return(method, input(0))),
+            Op::Throw(channel) => row!(throw(self.channel(channel), input(0))),
+            Op::Catch { from, class, rest } => {
+                let class = self.ledger.type_(classes, class);
+                row!(catch(self.channel(from), class, input(0), rest.map(|rest| self.channel(rest))));
+            }
+            Op::Call(call, channel) => {
+                let site = self.site(node);
+                self.call(call, site, || input(0));
+                let arguments = inputs[1..].iter().zip(0..).filter(|(argument, _)| **argument != Value::NONE);
+                self.ledger.facts.actual_arg.extend(arguments.map(|(&argument, index)| (site, index, var(argument))));
+                self.ledger.facts.actual_return.extend(vars[node].map(|result| (site, result)));
+                row!(call_throw(site, self.channel(channel)));
+            }
+            Op::Initialize(class) => {
+                if self.ledger.reach.initialize(classes, class) {
+                    row!(initializes_class(method, self.ledger.type_(classes, class)));
+                }
+            }
+            Op::Gap { kind, ref detail, call } => {
+                let site = call.and_then(|call| self.sites[call.index()]).unwrap_or_else(|| self.site(node));
+                self.gap(site, kind, detail);
+            }
+        }
+    }
+
+    fn allocation(&mut self, node: usize, to: Var, class: ClassId) {
+        let label = self.body.names.label(node);
+        let heap = local_name(&mut self.ledger.facts.names.heaps, self.ledger.is_shared, &self.method_name, label);
+        self.ledger.describe_heap(self.classes, heap, class);
+        let facts = &mut self.ledger.facts;
+        facts.alloc.push((to, heap, Some(self.method)));
+        facts.heap_location.extend(self.file.map(|file| (heap, file, self.body.graph.positions[node].line)));
+    }
+
+    fn shared(&mut self, node: usize, name: &str, class: ClassId) -> Heap {
+        let is_string_constant = name.starts_with('"');
+        let place = self.file.filter(|_| is_string_constant).map(|file| (file, self.body.graph.positions[node].line));
+        self.ledger.shared_heap(self.classes, name, class, place)
+    }
+
+    fn call(&mut self, call: Call, site: Site, receiver: impl Fn() -> Var) {
+        let (ledger, classes) = (&mut *self.ledger, self.classes);
+        if call.kind == Invoke::Virtual {
+            let (signature, named) = (ledger.signature(classes, call.method), ledger.type_(classes, call.class));
+            ledger.facts.vcall.push((receiver(), signature, site, self.method));
+            ledger.facts.receiver_type.push((site, named));
+            return ledger.reach.virtual_call(classes, call.class, signature, call.method);
+        }
+        let target = ledger.method(classes, call.method);
+        ledger.reach.method(call.method);
+        if call.kind == Invoke::Static {
+            ledger.facts.scall.push((target, site, self.method));
+        } else {
+            ledger.facts.special_call.push((receiver(), target, site, self.method));
+        }
+    }
+
+    fn gap(&mut self, site: Site, kind: &str, detail: &str) {
+        let texts = &mut self.ledger.facts.names.texts;
+        let row = (site, self.method, texts.intern(kind), texts.intern(detail));
+        self.ledger.facts.gap.push(row);
+        if kind == MISSING_CLASS && self.classes[self.body.method.class].origin != Origin::Jdk {
+            self.ledger.missing_classes.insert(detail.to_owned());
+        }
+    }
+}

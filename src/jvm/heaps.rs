@@ -1,0 +1,41 @@
+//! Which allocations and constants get an object of their own.
+//!
+//! The application's are all distinct. A library's strings, string builders and exceptions are many, flow
+//! everywhere and tell little apart, so there is one object for each of those types.
+
+use super::body::{BodyBuilder, Op, Value};
+use super::classes::{ClassId, Origin, STRING};
+
+impl BodyBuilder<'_> {
+    fn in_application(&self) -> bool {
+        self.classes[self.method.class].origin == Origin::Application
+    }
+
+    /// `new`, without the constructor's call.
+    pub fn allocate(&mut self, class: ClassId) -> Value {
+        let classes = self.classes;
+        let name = &*classes[class].name;
+        let is_merged = !self.in_application()
+            && (matches!(name, "java.lang.String" | "java.lang.StringBuilder" | "java.lang.StringBuffer")
+                || classes.superclasses(class).any(|superclass| classes[superclass].name == "java.lang.Throwable"));
+        self.add(if is_merged { Op::Shared(format!("<merged {name}>").into(), class) } else { Op::New(class) }, &[])
+    }
+
+    /// A string constant. The JVM interns them, so equal constants are one object.
+    pub fn text(&mut self, text: &str) -> Value {
+        let name = if self.in_application() { format!("\"{text}\"").into() } else { "<string constant>".into() };
+        self.add(Op::Shared(name, self.classes.named(STRING)), &[])
+    }
+
+    /// `class.class`.
+    pub fn class_object(&mut self, class: ClassId) -> Value {
+        let name = format!("<class {}>", self.classes[class].name);
+        self.add(Op::Shared(name.into(), self.classes.named("java/lang/Class")), &[])
+    }
+
+    /// An object that the JVM or an unknown caller makes, named for its `role` and class.
+    pub fn supplied(&mut self, role: &str, class: ClassId) -> Value {
+        self.add(Op::Initialize(class), &[]);
+        self.add(Op::Shared(format!("<{role} {}>", self.classes[class].name).into(), class), &[])
+    }
+}

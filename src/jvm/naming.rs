@@ -1,0 +1,150 @@
+//! The names of a body's variables, sites and objects, as they follow the method's own name and a slash.
+//!
+//! Invariant: no two things of one kind get the same name, so the facts need not look names up.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::body::{Graph, Inputs, Op, Position, Value};
+use super::classes::Classes;
+use super::simplify;
+use crate::facts::Id;
+
+/// A variable of the source program.
+pub(super) struct SourceLocal {
+    pub name: String,
+    pub line: u32,
+    /// The values that are assigned to it.
+    pub versions: Inputs,
+}
+
+#[derive(Clone, Default)]
+struct NodeNames {
+    variable: Range<u32>,
+    variable_line: u32,
+    label: Range<u32>,
+}
+
+pub(super) struct LocalNames {
+    text: String,
+    nodes: Vec<NodeNames>,
+}
+
+impl LocalNames {
+    /// The name and line of the variable that holds a node's value, if it needs one.
+    pub fn variable(&self, node: usize) -> Option<(&str, u32)> {
+        let names = &self.nodes[node];
+        (!names.variable.is_empty()).then(|| (self.slice(&names.variable), names.variable_line))
+    }
+
+    /// The name of a node's site or object.
+    pub fn label(&self, node: usize) -> &str {
+        self.slice(&self.nodes[node].label)
+    }
+
+    fn slice(&self, range: &Range<u32>) -> &str {
+        &self.text[range.start as usize..range.end as usize]
+    }
+
+    fn write(&mut self, name: std::fmt::Arguments<'_>) -> Range<u32> {
+        let start = self.text.len() as u32;
+        self.text.write_fmt(name).expect("a string takes any text");
+        start..self.text.len() as u32
+    }
+
+    fn is_named(&self, value: Value) -> bool {
+        !self.nodes[value.index()].variable.is_empty()
+    }
+
+    fn name_variable(&mut self, value: Value, name: std::fmt::Arguments<'_>, line: u32) {
+        let variable = self.write(name);
+        self.nodes[value.index()] = NodeNames { variable, variable_line: line, label: 0..0 };
+    }
+}
+
+/// Hands out `x`, `x#2`, `x#3` and so on.
+#[derive(Default)]
+struct Distinct<'a> {
+    uses: FxHashMap<&'a str, u32>,
+    taken: FxHashSet<Cow<'a, str>>,
+}
+
+impl<'a> Distinct<'a> {
+    fn name(&mut self, names: &mut LocalNames, value: Value, stem: &'a str, line: u32) {
+        let uses = self.uses.entry(stem).or_default();
+        loop {
+            *uses += 1;
+            let name = if *uses == 1 { Cow::Borrowed(stem) } else { Cow::Owned(format!("{stem}#{uses}")) };
+            if !name.is_empty() && self.taken.insert(name.clone()) {
+                return names.name_variable(value, format_args!("{name}"), line);
+            }
+        }
+    }
+}
+
+/// Names everything in a simplified graph, and drops what neither has an effect nor is a source variable.
+pub(super) fn name(classes: &Classes, graph: &mut Graph, locals: &[SourceLocal]) -> LocalNames {
+    let nodes = vec![NodeNames::default(); graph.ops.len()];
+    let mut names = LocalNames { text: String::with_capacity(8 * nodes.len()), nodes };
+    let mut distinct = Distinct::default();
+    for local in locals {
+        let union = union_of(graph, &mut names, local);
+        distinct.name(&mut names, union, &local.name, local.line);
+    }
+    for local in locals {
+        for &version in &local.versions {
+            if !names.is_named(version) {
+                distinct.name(&mut names, version, &local.name, graph.positions[version.index()].line);
+            }
+        }
+    }
+
+    let named = (0..graph.ops.len()).map(Value::new).filter(|&value| names.is_named(value));
+    let needs_variable = simplify::drop_unused(graph, named);
+    let may_clash = locals.iter().any(|local| local.name.starts_with('$'));
+    let mut numbers = (0_u32..).filter(|number| !(may_clash && distinct.taken.contains(&*format!("${number}"))));
+    for value in (0..graph.ops.len()).filter(|&node| needs_variable[node]).map(Value::new) {
+        if !names.is_named(value) {
+            let number = numbers.next().unwrap_or_default();
+            names.name_variable(value, format_args!("${number}"), graph.positions[value.index()].line);
+        }
+    }
+    label(classes, graph, &mut names);
+    names
+}
+
+/// A value without a name that holds all of a local's versions. It is added only if the body has none.
+fn union_of(graph: &mut Graph, names: &mut LocalNames, local: &SourceLocal) -> Value {
+    let existing = match local.versions[..] {
+        [] => None,
+        [only] => Some(only),
+        _ => (0..graph.ops.len())
+            .find(|&node| graph.inputs[node] == local.versions && matches!(graph.ops[node], Op::Merge))
+            .map(Value::new),
+    };
+    existing.filter(|&value| !names.is_named(value)).unwrap_or_else(|| {
+        names.nodes.push(NodeNames::default());
+        graph.push(Op::Merge, &local.versions, Position { pc: 0, line: local.line })
+    })
+}
+
+/// Sites and objects that would be called alike are numbered in the order of the code.
+fn label(classes: &Classes, graph: &Graph, names: &mut LocalNames) {
+    let stem = |(node, op): (usize, &Op)| match *op {
+        Op::New(class) => Some((node, ["new", " ", &*classes[class].name])),
+        Op::Call(call, _) => Some((node, [&*classes[call.class].name, ".", &*classes[call.method].name])),
+        Op::Gap { kind, call: None, .. } => Some((node, [kind, "", ""])),
+        _ => None,
+    };
+    let mut stems: Vec<_> = graph.ops.iter().enumerate().filter_map(stem).collect();
+    stems.sort_by_key(|&(node, _)| graph.positions[node].pc);
+    let mut counts = FxHashMap::<_, u32>::with_capacity_and_hasher(stems.len(), Default::default());
+    for (node, stem @ [first, separator, second]) in stems {
+        let count = counts.entry(stem).or_default();
+        names.nodes[node].label = names.write(format_args!("{first}{separator}{second}/{count}"));
+        *count += 1;
+    }
+}

@@ -1,0 +1,93 @@
+//! The pre-pass: rapid type analysis, which says what may run and so has to be translated.
+//!
+//! A virtual call may reach any instantiated subtype of the class that it names. A class with a missing
+//! supertype may be a subtype of anything, so it meets every call.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::classes::{ClassId, Classes, MemberId};
+use crate::facts::Signature;
+
+/// The class that a call names, or `None` for what every call and each class with a missing supertype share.
+type Receiver = Option<ClassId>;
+
+#[derive(Default)]
+struct Meeting {
+    instances: Vec<ClassId>,
+    calls: Vec<(Signature, MemberId)>,
+}
+
+#[derive(Default)]
+pub(super) struct Reach {
+    /// Reached and not yet translated.
+    pub pending: VecDeque<MemberId>,
+    /// Dispatch that has not been written yet: the receiver's class, the signature and the target.
+    pub new_lookups: Vec<(ClassId, Signature, MemberId)>,
+    /// Classes with an initialiser, or a parent with one, that have not been written yet.
+    pub new_initialized: Vec<ClassId>,
+    reached: FxHashSet<MemberId>,
+    instantiated: FxHashSet<ClassId>,
+    called: FxHashSet<(Receiver, Signature)>,
+    selected: FxHashSet<(ClassId, Signature)>,
+    meetings: FxHashMap<Receiver, Meeting>,
+    has_initializer: FxHashMap<ClassId, bool>,
+}
+
+impl Reach {
+    pub fn is_reached(&self, method: MemberId) -> bool {
+        self.reached.contains(&method)
+    }
+
+    pub fn method(&mut self, method: MemberId) {
+        if self.reached.insert(method) {
+            self.pending.push_back(method);
+        }
+    }
+
+    pub fn instance(&mut self, classes: &Classes, class: ClassId) {
+        if !self.instantiated.insert(class) {
+            return;
+        }
+        let anything = classes.missing_ancestor(class).map(|_| None);
+        for receiver in classes.ancestors(class).iter().copied().map(Some).chain(anything) {
+            let meeting = self.meetings.entry(receiver).or_default();
+            meeting.instances.push(class);
+            for (signature, resolved) in meeting.calls.clone() {
+                self.dispatch(classes, class, signature, resolved);
+            }
+        }
+    }
+
+    pub fn virtual_call(&mut self, classes: &Classes, named: ClassId, signature: Signature, resolved: MemberId) {
+        for receiver in [Some(named), None] {
+            if !self.called.insert((receiver, signature)) {
+                return;
+            }
+            let meeting = self.meetings.entry(receiver).or_default();
+            meeting.calls.push((signature, resolved));
+            for class in meeting.instances.clone() {
+                self.dispatch(classes, class, signature, resolved);
+            }
+        }
+    }
+
+    fn dispatch(&mut self, classes: &Classes, class: ClassId, signature: Signature, resolved: MemberId) {
+        if self.selected.insert((class, signature))
+            && let Some(target) = classes.select(class, resolved)
+        {
+            self.new_lookups.push((class, signature, target));
+            self.method(target);
+        }
+    }
+
+    /// Says whether initialising the class may run anything.
+    pub fn initialize(&mut self, classes: &Classes, class: ClassId) -> bool {
+        *self.has_initializer.entry(class).or_insert_with(|| {
+            let runs_code = classes.ancestors(class).iter().any(|&ancestor| classes.initializer(ancestor).is_some());
+            self.new_initialized.extend(runs_code.then_some(class));
+            runs_code
+        })
+    }
+}

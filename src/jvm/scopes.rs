@@ -1,0 +1,71 @@
+//! Which source variable a slot stands for, from the class file's debug tables.
+
+use rustc_hash::FxHashMap;
+
+use super::body::{Inputs, Value};
+use super::bytecode::{Code, Pc, Scope, Slot};
+use super::naming::SourceLocal;
+
+pub(super) struct Scopes<'a> {
+    /// Each scope with its position in `locals`, in the order of the slots.
+    by_slot: Vec<(&'a Scope<'a>, usize)>,
+    locals: Vec<SourceLocal>,
+    /// The slots that are written outside every scope.
+    written_early: Vec<Slot>,
+    reads: Vec<(Slot, usize, Value)>,
+}
+
+impl<'a> Scopes<'a> {
+    /// Compilers split a variable's scope where it is unassigned, and nothing tells such parts from two
+    /// variables. So scopes alike in name, slot and type count as one, which never hides an object.
+    pub fn new(code: &'a Code<'a>) -> Self {
+        let mut locals = Vec::with_capacity(code.scopes.len());
+        let mut positions = FxHashMap::default();
+        let mut by_slot = Vec::with_capacity(code.scopes.len());
+        for scope in &code.scopes {
+            let local = *positions.entry((scope.slot, &scope.name, scope.descriptor)).or_insert_with(|| {
+                // A scope starts just after the variable's first assignment.
+                let line = code.line(scope.range.start.saturating_sub(1));
+                locals.push(SourceLocal { name: scope.name.to_string(), line, versions: Inputs::new() });
+                locals.len() - 1
+            });
+            by_slot.push((scope, local));
+        }
+        by_slot.sort_by_key(|(scope, _)| scope.slot);
+        Scopes { by_slot, locals, written_early: Vec::new(), reads: Vec::new() }
+    }
+
+    fn local_at(&self, slot: Slot, pc: Pc) -> Option<usize> {
+        let from_slot = &self.by_slot[self.by_slot.partition_point(|(scope, _)| scope.slot < slot)..];
+        let mut of_slot = from_slot.iter().take_while(|(scope, _)| scope.slot == slot);
+        of_slot.find(|(scope, _)| scope.range.contains(&pc)).map(|&(_, local)| local)
+    }
+
+    /// Notes a parameter's value; `name` is asked for only if the tables give none.
+    pub fn receive(&mut self, slot: Slot, value: Value, line: u32, name: impl FnOnce() -> String) {
+        match self.local_at(slot, 0) {
+            Some(local) => self.locals[local].versions.push(value),
+            None => self.locals.push(SourceLocal { name: name(), line, versions: Inputs::from_elem(value, 1) }),
+        }
+    }
+
+    /// Notes the store at `pc`, whose next instruction is at `next`.
+    pub fn write(&mut self, slot: Slot, pc: Pc, next: Pc, value: Value) {
+        match self.local_at(slot, pc).or_else(|| self.local_at(slot, next)) {
+            Some(local) => self.locals[local].versions.push(value),
+            None => self.written_early.push(slot),
+        }
+    }
+
+    pub fn read(&mut self, slot: Slot, pc: Pc, value: Value) {
+        self.reads.extend(self.local_at(slot, pc).map(|local| (slot, local, value)));
+    }
+
+    /// Some compilers assign a variable well before its scope starts; then only its reads show what it holds.
+    pub fn finish(mut self) -> Vec<SourceLocal> {
+        for (_, local, value) in self.reads.into_iter().filter(|(slot, ..)| self.written_early.contains(slot)) {
+            self.locals[local].versions.push(value);
+        }
+        self.locals
+    }
+}
