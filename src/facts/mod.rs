@@ -1,6 +1,7 @@
 //! Programs as relations: the only thing that a front end hands to the solver.
 
 pub mod cell;
+mod doop;
 mod folder;
 mod ids;
 mod names;

@@ -10,21 +10,25 @@ use std::path::Path;
 
 pub use write::write_folder;
 
-use super::Facts;
 use super::text_file::read_text;
+use super::{Facts, doop};
 use crate::error::{Result, Warning};
 use sheet::Sheet;
 
 /// Whether `dir` is a folder that is meant as facts, so that [`read_folder`] will read it or say what is wrong.
 pub fn is_fact_folder(dir: &Path) -> bool {
-    listing::file_names(dir).is_ok_and(|names| names.iter().any(|name| listing::suggests_facts(name)))
+    listing::file_names(dir)
+        .is_ok_and(|names| names.iter().any(|name| doop::is_hallmark(name) || listing::suggests_facts(name)))
 }
 
-/// Adds the rows of a fact folder to `facts`. A name that `facts` already has means the same thing.
+/// Adds the rows of a fact folder, ours or Doop's, to `facts`. A name that `facts` already has means the same thing.
 ///
 /// After an error, `facts` may hold some of the rows.
 pub fn read_folder(dir: &Path, facts: &mut Facts) -> Result<Vec<Warning>> {
     let names = listing::file_names(dir)?;
+    if names.iter().any(|name| doop::is_hallmark(name)) {
+        return doop::read(dir, facts);
+    }
     let (files, unread) = listing::fact_files(dir, &names)?;
     for file in &files {
         Sheet::parse(file, &read_text(&file.path)?)?.add_to(facts)?;

@@ -1,0 +1,162 @@
+//! Every statement but calls. Each row starts with an instruction's id and its index in the method.
+
+use rustc_hash::FxHashMap;
+
+use super::spelling::{self, OBJECT, STRING};
+use super::{Import, Place};
+use crate::error::Result;
+use crate::facts::{Heap, IdVec, Method, Type, Var};
+
+impl Import<'_> {
+    pub(super) fn statements(&mut self) -> Result<()> {
+        self.allocations()?;
+        self.copies()?;
+        self.instance_fields_and_arrays()?;
+        self.static_fields()?;
+        self.method_boundaries()
+    }
+
+    fn pair(&mut self, first: &str, second: &str) -> Option<(Var, Var)> {
+        Some((self.var(first)?, self.var(second)?))
+    }
+
+    fn allocations(&mut self) -> Result<()> {
+        let mut made: IdVec<Heap, Option<Type>> = IdVec::default();
+        self.folder.rows("NormalHeap", |[heap, type_]| {
+            let (heap, type_) = (self.facts.names.heaps.intern(heap), self.type_(type_));
+            *made.grow_to(heap) = Some(type_);
+            self.facts.heap_type.push((heap, type_));
+        })?;
+        let mut strings = crate::facts::Names::<Heap>::default();
+        self.folder.rows("StringConstant", |[text]| _ = strings.intern(text))?;
+
+        self.folder.rows("AssignHeapAllocation", |[_, _, name, to, method, line]| {
+            let Some(to) = self.var(to) else { return };
+            let (heap, method) = (self.facts.names.heaps.intern(name), self.method(method));
+            if let Some(&Some(type_)) = made.get(heap) {
+                let (file, line) = self.location(method, line.parse().unwrap_or(0));
+                self.facts.heap_location.push((heap, file, line));
+                self.facts.alloc.push((to, heap, Some(method)));
+                self.construct(to, heap, type_, method);
+            } else if let Some(type_name) = strings.find(name).map(|_| STRING).or(spelling::constant_type(name)) {
+                self.shared_object(to, name, type_name, method);
+            } else {
+                self.facts.alloc.push((to, heap, Some(method)));
+            }
+        })
+    }
+
+    /// What the virtual machine does for a new object: it initialises the class, and one day runs the finalizer.
+    fn construct(&mut self, var: Var, heap: Heap, type_: Type, method: Method) {
+        let names = &mut self.facts.names;
+        if names[type_].ends_with("[]") {
+            return;
+        }
+        self.facts.initializes_class.push((method, type_));
+        let finalize = names.signatures.intern("void finalize()");
+        if let Some((finalizer, declaration)) = self.classes.inherited(type_, finalize).next()
+            && ![OBJECT, "java.lang.Enum"].contains(&&names[declaration.owner])
+        {
+            // What a finalizer throws is dropped, so the call has no channel.
+            let site = names.sites.intern(&format!("{}/finalize", &names.heaps[heap]));
+            self.facts.special_call.push((var, finalizer, site, method));
+        }
+    }
+
+    fn copies(&mut self) -> Result<()> {
+        self.folder.rows("AssignLocal", |[_, _, from, to, _]| {
+            let copy = self.pair(to, from).filter(|(to, from)| to != from);
+            self.facts.moves.extend(copy);
+        })?;
+        self.folder.rows("AssignCast", |[_, _, from, to, type_, _]| {
+            if let Some((to, from)) = self.pair(to, from) {
+                let type_ = self.type_(type_);
+                self.facts.cast.push((to, from, type_));
+            }
+        })
+    }
+
+    fn instance_fields_and_arrays(&mut self) -> Result<()> {
+        self.folder.rows("LoadInstanceField", |[_, _, to, base, field, _]| {
+            if let Some((to, base)) = self.pair(to, base) {
+                let field = self.field(field);
+                self.facts.load.push((to, base, field));
+            }
+        })?;
+        self.folder.rows("StoreInstanceField", |[_, _, from, base, field, _]| {
+            if let Some((from, base)) = self.pair(from, base) {
+                let field = self.field(field);
+                self.facts.store.push((base, field, from));
+            }
+        })?;
+        self.folder.rows("LoadArrayIndex", |[_, _, to, base, _]| {
+            let load = self.pair(to, base);
+            self.facts.array_load.extend(load);
+        })?;
+        self.folder.rows("StoreArrayIndex", |[_, _, from, base, _]| {
+            let store = self.pair(from, base).map(|(from, base)| (base, from));
+            self.facts.array_store.extend(store);
+        })
+    }
+
+    fn static_fields(&mut self) -> Result<()> {
+        let mut constants = FxHashMap::default();
+        self.folder.rows("FieldInitialValue", |[field, value]| {
+            constants.extend(spelling::initial_string(value).map(|string| (field.to_owned(), string)));
+        })?;
+        self.folder.rows("LoadStaticField", |[_, _, to, name, method]| {
+            let method = self.touch_static(name, method);
+            let Some(to) = self.var(to) else { return };
+            let field = self.field(name);
+            self.facts.static_load.push((to, field, method));
+            // No statement stores a constant field's value.
+            if let Some(string) = constants.get(name) {
+                self.shared_object(to, string, STRING, method);
+            }
+        })?;
+        self.folder.rows("StoreStaticField", |[_, _, from, name, method]| {
+            self.touch_static(name, method);
+            if let Some(from) = self.var(from) {
+                let field = self.field(name);
+                self.facts.static_store.push((field, from));
+            }
+        })
+    }
+
+    /// Any use of a static field initialises its class, even where the field is primitive.
+    fn touch_static(&mut self, field: &str, method: &str) -> Method {
+        let (method, class) = (self.method(method), self.type_(spelling::split_member(field).0));
+        self.facts.initializes_class.push((method, class));
+        method
+    }
+
+    fn method_boundaries(&mut self) -> Result<()> {
+        self.folder.rows("ThisVar", |[method, var]| {
+            let row = self.var(var).map(|var| (self.method(method), var));
+            self.facts.this_var.extend(row);
+        })?;
+        self.folder.numbered_rows("FormalParam", |[index, method, var]| {
+            let index = index.parse()?;
+            let row = self.var(var).map(|var| (self.method(method), index, var));
+            self.facts.formal_arg.extend(row);
+            Ok(())
+        })?;
+        self.folder.rows("Return", |[_, _, var, method]| {
+            let row = self.var(var).map(|var| (self.method(method), var));
+            self.facts.formal_return.extend(row);
+        })?;
+        self.folder.numbered_rows("Throw", |[_, index, var, method]| {
+            let method = self.method(method);
+            let channel = self.channel_at(method, index.parse()?);
+            let row = self.var(var).map(|var| (channel, var));
+            self.facts.throw.extend(row);
+            Ok(())
+        })
+    }
+
+    /// The place of an invocation.
+    pub(super) fn place(&mut self, site: &str, index: u32, method: &str) -> Place {
+        let method = self.method(method);
+        Place { site: self.facts.names.sites.intern(site), method, channel: self.channel_at(method, index) }
+    }
+}
