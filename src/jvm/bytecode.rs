@@ -139,27 +139,23 @@ impl<'a> Code<'a> {
     fn read_debug_tables(&mut self, parsed: &attributes::Code<'a>, pool: &ConstantPool<'a>) -> Result<(), Malformed> {
         for attribute in parsed.attributes() {
             let attribute = attribute?;
-            if !matches!(pool.get(attribute.name())?.content.as_bytes(), b"LineNumberTable" | b"LocalVariableTable") {
-                continue;
-            }
-            match attribute.read_content(pool)? {
-                AttributeContent::LineNumberTable(table) => {
-                    for line in table.lines() {
-                        let line = line?;
-                        self.lines.push((line.start().as_u32(), line.line_number().into()));
+            let name = pool.get(attribute.name())?.content.as_bytes();
+            if name == b"LineNumberTable" {
+                // A count, then pairs of 16-bit numbers. noak takes the first of a pair for 32 bits.
+                let (pairs, _) = attribute.content().get(2..).unwrap_or_default().as_chunks();
+                let number = |high, low| u32::from(u16::from_be_bytes([high, low]));
+                self.lines.extend(pairs.iter().map(|&[a, b, c, d]| (number(a, b), number(c, d))));
+            } else if name == b"LocalVariableTable"
+                && let AttributeContent::LocalVariableTable(table) = attribute.read_content(pool)?
+            {
+                for local in table.locals() {
+                    let local = local?;
+                    if let descriptor @ [b'L' | b'[', ..] = pool.get(local.descriptor())?.content.as_bytes() {
+                        let range = local.range().start.as_u32()..local.range().end.as_u32();
+                        let name = text(pool.get(local.name())?.content);
+                        self.scopes.push(Scope { range, slot: local.index(), name, descriptor });
                     }
                 }
-                AttributeContent::LocalVariableTable(table) => {
-                    for local in table.locals() {
-                        let local = local?;
-                        if let descriptor @ [b'L' | b'[', ..] = pool.get(local.descriptor())?.content.as_bytes() {
-                            let range = local.range().start.as_u32()..local.range().end.as_u32();
-                            let name = text(pool.get(local.name())?.content);
-                            self.scopes.push(Scope { range, slot: local.index(), name, descriptor });
-                        }
-                    }
-                }
-                _ => {}
             }
         }
         self.lines.sort_by_key(|line| line.0);
