@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::bytecode::{Invoke, Pc};
 use super::classes::{CONSTRUCTOR, ClassId, Classes, Content, Flags, MemberId, OBJECT, Origin};
-use super::naming::{LocalNames, SourceLocal};
+use super::naming::{LocalNames, SourceLocals};
 use super::{descriptor, naming, simplify};
 use crate::facts::{Id, ids};
 
@@ -147,7 +147,7 @@ pub(super) struct BodyBuilder<'a> {
     pub formals: Inputs,
     /// Where the nodes that are added now come from.
     pub position: Position,
-    pub locals: Vec<SourceLocal>,
+    pub locals: SourceLocals,
     graph: Graph,
     handlers: Vec<(ClassId, Value)>,
     channels: FxHashMap<(ClassId, Value, Option<LocalChannel>), LocalChannel>,
@@ -160,7 +160,7 @@ impl<'a> BodyBuilder<'a> {
             method,
             formals: Inputs::new(),
             position: Position { pc: 0, line },
-            locals: Vec::new(),
+            locals: SourceLocals::default(),
             graph: Graph::default(),
             handlers: Vec::new(),
             channels: FxHashMap::default(),

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::{ClassId, Classes, MemberId, OBJECT, Origin};
 use super::descriptor;
@@ -138,12 +138,8 @@ impl Ledger {
 
     /// Lists the application's methods that have a body and were not translated, in place of the earlier list.
     pub fn write_untranslated(&mut self, classes: &Classes) {
-        let reached: rustc_hash::FxHashSet<Method> = match self.facts.untranslated.is_empty() {
-            true => Default::default(),
-            false => {
-                self.methods.iter().filter(|(id, _)| self.reach.is_reached(**id)).map(|(_, &method)| method).collect()
-            }
-        };
+        let reached = self.methods.iter().filter(|&(&id, _)| self.reach.is_reached(id));
+        let reached: FxHashSet<Method> = reached.map(|(_, &method)| method).collect();
         self.facts.untranslated.retain(|(method,)| !reached.contains(method));
         for &class in &classes.application {
             self.type_(classes, class);

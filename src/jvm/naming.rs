@@ -11,14 +11,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::body::{Graph, Inputs, Op, Position, Value};
 use super::classes::Classes;
 use super::simplify;
-use crate::facts::Id;
+use crate::facts::{Id, IdVec, ids};
 
-/// A variable of the source program.
-pub(super) struct SourceLocal {
-    pub name: String,
-    pub line: u32,
-    /// The values that are assigned to it.
-    pub versions: Inputs,
+ids! {
+    /// A variable of the source program, within one method.
+    Local;
+}
+
+#[derive(Default)]
+pub(super) struct SourceLocals {
+    /// The name and line of each.
+    pub declared: IdVec<Local, (String, u32)>,
+    /// In the order of the code.
+    pub assignments: Vec<(Local, Value)>,
 }
 
 #[derive(Clone, Default)]
@@ -86,25 +91,38 @@ impl<'a> Distinct<'a> {
 }
 
 /// Names everything in a simplified graph, and drops what neither has an effect nor is a source variable.
-pub(super) fn name(classes: &Classes, graph: &mut Graph, locals: &[SourceLocal]) -> LocalNames {
+pub(super) fn name(classes: &Classes, graph: &mut Graph, locals: &SourceLocals) -> LocalNames {
     let nodes = vec![NodeNames::default(); graph.ops.len()];
     let mut names = LocalNames { text: String::with_capacity(8 * nodes.len()), nodes };
     let mut distinct = Distinct::default();
-    for local in locals {
-        let union = union_of(graph, &mut names, local);
-        distinct.name(&mut names, union, &local.name, local.line);
+    // A value is named after the first variable that it is assigned to, so that moves run as in the source.
+    let mut first_holder = vec![None; graph.ops.len()];
+    let mut versions = IdVec::filled(Inputs::new(), locals.declared.len());
+    let assignments = locals.assignments.iter().filter(|(_, value)| *value != Value::NONE);
+    for &(local, value) in assignments.clone() {
+        first_holder[value.index()].get_or_insert(local);
+        versions[local].push(value);
     }
-    for local in locals {
-        for &version in &local.versions {
-            if !names.is_named(version) {
-                distinct.name(&mut names, version, &local.name, graph.positions[version.index()].line);
-            }
+    for (local, (name, line)) in locals.declared.iter() {
+        versions[local].sort_unstable();
+        versions[local].dedup();
+        let is_free =
+            |value: &Value| !names.is_named(*value) && first_holder[value.index()].is_none_or(|holder| holder == local);
+        let union = union_of(graph, &versions[local]).filter(is_free).unwrap_or_else(|| {
+            names.nodes.push(NodeNames::default());
+            graph.push(Op::Merge, &versions[local], Position { pc: 0, line: *line })
+        });
+        distinct.name(&mut names, union, name, *line);
+    }
+    for &(local, value) in assignments {
+        if !names.is_named(value) {
+            distinct.name(&mut names, value, &locals.declared[local].0, graph.positions[value.index()].line);
         }
     }
 
     let named = (0..graph.ops.len()).map(Value::new).filter(|&value| names.is_named(value));
     let needs_variable = simplify::drop_unused(graph, named);
-    let may_clash = locals.iter().any(|local| local.name.starts_with('$'));
+    let may_clash = locals.declared.iter().any(|(_, (name, _))| name.starts_with('$'));
     let mut numbers = (0_u32..).filter(|number| !(may_clash && distinct.taken.contains(&*format!("${number}"))));
     for value in (0..graph.ops.len()).filter(|&node| needs_variable[node]).map(Value::new) {
         if !names.is_named(value) {
@@ -116,19 +134,14 @@ pub(super) fn name(classes: &Classes, graph: &mut Graph, locals: &[SourceLocal])
     names
 }
 
-/// A value without a name that holds all of a local's versions. It is added only if the body has none.
-fn union_of(graph: &mut Graph, names: &mut LocalNames, local: &SourceLocal) -> Value {
-    let existing = match local.versions[..] {
+/// The value that already holds just these, which are sorted.
+fn union_of(graph: &Graph, versions: &[Value]) -> Option<Value> {
+    let is_union = |&node: &usize| matches!(graph.ops[node], Op::Merge) && *graph.inputs[node] == *versions;
+    match *versions {
         [] => None,
         [only] => Some(only),
-        _ => (0..graph.ops.len())
-            .find(|&node| graph.inputs[node] == local.versions && matches!(graph.ops[node], Op::Merge))
-            .map(Value::new),
-    };
-    existing.filter(|&value| !names.is_named(value)).unwrap_or_else(|| {
-        names.nodes.push(NodeNames::default());
-        graph.push(Op::Merge, &local.versions, Position { pc: 0, line: local.line })
-    })
+        _ => (0..graph.ops.len()).find(is_union).map(Value::new),
+    }
 }
 
 /// Sites and objects that would be called alike are numbered in the order of the code.

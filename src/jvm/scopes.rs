@@ -2,32 +2,31 @@
 
 use rustc_hash::FxHashMap;
 
-use super::body::{Inputs, Value};
+use super::body::Value;
 use super::bytecode::{Code, Pc, Scope, Slot};
-use super::naming::SourceLocal;
+use super::naming::{Local, SourceLocals};
 
 pub(super) struct Scopes<'a> {
-    /// Each scope with its position in `locals`, in the order of the slots.
-    by_slot: Vec<(&'a Scope<'a>, usize)>,
-    locals: Vec<SourceLocal>,
+    /// Each scope with its variable, in the order of the slots.
+    by_slot: Vec<(&'a Scope<'a>, Local)>,
+    locals: SourceLocals,
     /// The slots that are written outside every scope.
     written_early: Vec<Slot>,
-    reads: Vec<(Slot, usize, Value)>,
+    reads: Vec<(Slot, Local, Value)>,
 }
 
 impl<'a> Scopes<'a> {
     /// Compilers split a variable's scope where it is unassigned, and nothing tells such parts from two
     /// variables. So scopes alike in name, slot and type count as one, which never hides an object.
     pub fn new(code: &'a Code<'a>) -> Self {
-        let mut locals = Vec::with_capacity(code.scopes.len());
+        let mut locals = SourceLocals::default();
         let mut positions = FxHashMap::default();
         let mut by_slot = Vec::with_capacity(code.scopes.len());
         for scope in &code.scopes {
             let local = *positions.entry((scope.slot, &scope.name, scope.descriptor)).or_insert_with(|| {
                 // A scope starts just after the variable's first assignment.
                 let line = code.line(scope.range.start.saturating_sub(1));
-                locals.push(SourceLocal { name: scope.name.to_string(), line, versions: Inputs::new() });
-                locals.len() - 1
+                locals.declared.push((scope.name.to_string(), line))
             });
             by_slot.push((scope, local));
         }
@@ -35,7 +34,7 @@ impl<'a> Scopes<'a> {
         Scopes { by_slot, locals, written_early: Vec::new(), reads: Vec::new() }
     }
 
-    fn local_at(&self, slot: Slot, pc: Pc) -> Option<usize> {
+    fn local_at(&self, slot: Slot, pc: Pc) -> Option<Local> {
         let from_slot = &self.by_slot[self.by_slot.partition_point(|(scope, _)| scope.slot < slot)..];
         let mut of_slot = from_slot.iter().take_while(|(scope, _)| scope.slot == slot);
         of_slot.find(|(scope, _)| scope.range.contains(&pc)).map(|&(_, local)| local)
@@ -43,16 +42,14 @@ impl<'a> Scopes<'a> {
 
     /// Notes a parameter's value; `name` is asked for only if the tables give none.
     pub fn receive(&mut self, slot: Slot, value: Value, line: u32, name: impl FnOnce() -> String) {
-        match self.local_at(slot, 0) {
-            Some(local) => self.locals[local].versions.push(value),
-            None => self.locals.push(SourceLocal { name: name(), line, versions: Inputs::from_elem(value, 1) }),
-        }
+        let local = self.local_at(slot, 0).unwrap_or_else(|| self.locals.declared.push((name(), line)));
+        self.locals.assignments.push((local, value));
     }
 
     /// Notes the store at `pc`, whose next instruction is at `next`.
     pub fn write(&mut self, slot: Slot, pc: Pc, next: Pc, value: Value) {
         match self.local_at(slot, pc).or_else(|| self.local_at(slot, next)) {
-            Some(local) => self.locals[local].versions.push(value),
+            Some(local) => self.locals.assignments.push((local, value)),
             None => self.written_early.push(slot),
         }
     }
@@ -62,9 +59,9 @@ impl<'a> Scopes<'a> {
     }
 
     /// Some compilers assign a variable well before its scope starts; then only its reads show what it holds.
-    pub fn finish(mut self) -> Vec<SourceLocal> {
+    pub fn finish(mut self) -> SourceLocals {
         for (_, local, value) in self.reads.into_iter().filter(|(slot, ..)| self.written_early.contains(slot)) {
-            self.locals[local].versions.push(value);
+            self.locals.assignments.push((local, value));
         }
         self.locals
     }

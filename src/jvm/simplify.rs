@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::body::{Graph, Op, Value};
-use super::naming::SourceLocal;
+use super::naming::SourceLocals;
 use crate::facts::Id;
 
 /// For each value, one that always holds the same objects; itself if it stays.
@@ -28,7 +28,7 @@ impl Equals {
 }
 
 /// Drops merges of one value, repeated statements and statements about no object.
-pub(super) fn unify_equal_values(graph: &mut Graph, locals: &mut [SourceLocal]) {
+pub(super) fn unify_equal_values(graph: &mut Graph, locals: &mut SourceLocals) {
     let mut equals = Equals((0..graph.ops.len()).map(Value::new).collect());
     let has_merges = graph.ops.contains(&Op::Merge);
     loop {
@@ -42,12 +42,7 @@ pub(super) fn unify_equal_values(graph: &mut Graph, locals: &mut [SourceLocal]) 
         *op = Op::Nothing;
         graph.inputs[node].clear();
     }
-    for local in locals {
-        equals.rewrite(&mut local.versions);
-        local.versions.retain(|version| *version != Value::NONE);
-        local.versions.sort_unstable();
-        local.versions.dedup();
-    }
+    locals.assignments.iter_mut().for_each(|(_, value)| *value = equals.find(*value));
 }
 
 /// Goes backwards, since a merge of locals is made before the merges that it reads.

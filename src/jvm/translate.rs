@@ -297,15 +297,10 @@ impl Translator<'_, '_> {
     }
 
     fn pop_arguments(&mut self, method: &str) -> Result<Inputs> {
-        let mut arguments = Inputs::new();
-        let mut slots = 0;
-        let sizes: smallvec::SmallVec<[usize; 8]> = descriptor::parameters(method).map(descriptor::slots).collect();
-        let first = self.top(sizes.iter().sum::<usize>())?;
-        for size in sizes {
-            arguments.push(self.stack.get(first + slots).copied().unwrap_or(Value::NONE));
-            slots += size;
-        }
-        self.stack.truncate(first);
+        let sizes = descriptor::parameters(method).map(descriptor::slots);
+        let first = self.top(sizes.clone().sum::<usize>())?;
+        let mut slots = self.stack.drain(first..);
+        let arguments = sizes.map(|size| slots.by_ref().take(size).last().unwrap_or(Value::NONE)).collect();
         Ok(arguments)
     }
 
