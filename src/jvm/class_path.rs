@@ -3,14 +3,14 @@
 //! Inputs and class folders are read at once, since their classes are named by content. Of library jars and
 //! the JDK only the index is read.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::Options;
 use super::archive::Archive;
@@ -22,6 +22,7 @@ use crate::error::{Error, Result, Warning};
 
 pub(super) enum Source {
     Parsed(Arc<ClassFile>),
+    File(PathBuf),
     Archive(Arc<Archive>, usize),
     Image(Arc<Image>, Resource),
 }
@@ -30,12 +31,17 @@ impl Source {
     pub fn load(&self, name: &str) -> Result<Arc<ClassFile>> {
         match self {
             Source::Parsed(file) => Ok(file.clone()),
+            Source::File(path) => read_class(path).map(Arc::new),
             Source::Archive(archive, entry) => {
                 ClassFile::parse(archive.read(*entry)?, archive.place(*entry)).map(Arc::new)
             }
             Source::Image(image, resource) => ClassFile::parse(image.read(resource)?, image.place(name)).map(Arc::new),
         }
     }
+}
+
+fn read_class(path: &Path) -> Result<ClassFile> {
+    ClassFile::parse(fs::read(path).map_err(|cause| Error::io("read", path, &cause))?, path.display().to_string())
 }
 
 pub(super) struct Found {
@@ -57,6 +63,7 @@ pub(super) struct ClassPath {
     patches: Vec<Found>,
     opened: FxHashSet<PathBuf>,
     libraries: VecDeque<PathBuf>,
+    manifest_folders: BTreeSet<PathBuf>,
     sources: Vec<PathBuf>,
 }
 
@@ -108,6 +115,7 @@ impl ClassPath {
             let folder_of_wildcard = library.parent().filter(|_| library.ends_with("*"));
             path.add(folder_of_wildcard.unwrap_or(&library), Origin::Library)?;
         }
+        std::mem::take(&mut path.manifest_folders).iter().for_each(|folder| path.index_folder(folder));
         if !path.sources.is_empty() {
             let binaries: Vec<_> =
                 path.files.iter().filter(|file| !has_extension(file, &["java", "class"])).cloned().collect();
@@ -182,13 +190,7 @@ impl ClassPath {
     }
 
     fn add_class_files(&mut self, files: &[PathBuf], origin: Origin) -> Result<()> {
-        let parse = |file: &PathBuf| {
-            ClassFile::parse(
-                fs::read(file).map_err(|cause| Error::io("read", file, &cause))?,
-                file.display().to_string(),
-            )
-        };
-        self.classes.extend(by_content(files.par_iter().map(parse).collect(), origin)?);
+        self.classes.extend(by_content(files.par_iter().map(|file| read_class(file)).collect(), origin)?);
         Ok(())
     }
 
@@ -196,6 +198,8 @@ impl ClassPath {
         let archive = Archive::open(path)?;
         let manifest = archive.manifest()?;
         let (present, absent): (Vec<_>, Vec<_>) = manifest.class_path.into_iter().partition(|library| library.exists());
+        let (folders, present): (Vec<_>, Vec<_>) = present.into_iter().partition(|library| library.is_dir());
+        self.manifest_folders.extend(folders);
         if origin == Origin::Library {
             // The JVM searches a jar's own class path straight after the jar.
             present.into_iter().rev().for_each(|library| self.libraries.push_front(library));
@@ -215,6 +219,19 @@ impl ClassPath {
         let classes = by_content(entries.par_iter().map(parse).collect(), origin)?;
         if archive.is_jmod { &mut self.patches } else { &mut self.classes }.extend(classes);
         Ok(())
+    }
+
+    /// Many manifests say `Class-Path: .`, and anything may lie there. As in the JVM, only a class file whose
+    /// path is its name counts, and only if it is asked for.
+    fn index_folder(&mut self, folder: &Path) {
+        let may_be_package = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().contains(&b'.');
+        let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        let entries = walk.filter_entry(|entry| may_be_package(entry) || !entry.file_type().is_dir());
+        self.classes.extend(entries.filter_map(|entry| {
+            let path = entry.ok()?.into_path();
+            let name = path.strip_prefix(folder).ok()?.to_str()?.strip_suffix(".class")?.replace(MAIN_SEPARATOR, "/");
+            Some(Found { name: name.into(), origin: Origin::Library, source: Source::File(path) })
+        }));
     }
 
     fn index_archive(&mut self, archive: Archive, origin: Origin) {
