@@ -3,16 +3,24 @@
 
 pub mod cli;
 pub mod clients;
+mod engine;
 mod error;
 pub mod facts;
 pub mod input;
 pub mod jvm;
 pub mod notation;
 pub mod output;
+mod program;
 pub mod query;
+#[path = "../rules/mod.rs"]
+mod rules;
 pub mod solution;
+mod solver;
 mod union_find;
 
+pub use engine::Progress;
+pub use engine::policy::{ContextPolicy, Receiver};
 pub use error::{Error, Result, Warning};
 pub use facts::Facts;
 pub use solution::Solution;
+pub use solver::{Analysis, Engine, Solver};

@@ -17,13 +17,18 @@ ids! {
 /// The fields of an object that hold something, in the order of their ids.
 pub(crate) type FieldTable = Arc<[(Field, SetId)]>;
 
+#[derive(Debug)]
+pub(crate) struct PointsTo {
+    pub sets: IdVec<SetId, Box<[Heap]>>,
+    pub vars: IdVec<Var, SetId>,
+    pub fields: IdVec<Heap, FieldTable>,
+    pub static_fields: Vec<(Field, SetId)>,
+}
+
 /// The fixpoint of an analysis, with contexts projected away.
 #[derive(Debug)]
 pub struct Solution {
-    pub(crate) sets: IdVec<SetId, Box<[Heap]>>,
-    pub(crate) vars: IdVec<Var, SetId>,
-    pub(crate) fields: IdVec<Heap, FieldTable>,
-    pub(crate) static_fields: Vec<(Field, SetId)>,
+    pub(crate) points_to: PointsTo,
     pub(crate) field_names: IdVec<Field, Option<&'static str>>,
     pub(crate) reachable: Vec<Method>,
     pub(crate) call_graph: Vec<(Method, Site, Method)>,
@@ -52,7 +57,7 @@ pub struct Counts {
 }
 
 /// A place where the analysis knows that it may miss something.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub struct Unresolved {
     /// The call or statement; `None` where the whole method is concerned.
     pub site: Option<Site>,
@@ -72,22 +77,22 @@ impl Solution {
 
     /// The set that `var` points to, for callers that do their work once for each distinct set.
     pub fn set_of(&self, var: Var) -> SetId {
-        self.vars[var]
+        self.points_to.vars[var]
     }
 
     /// The members of a set, in the order of their ids.
     pub fn set(&self, set: SetId) -> &[Heap] {
-        &self.sets[set]
+        &self.points_to.sets[set]
     }
 
     /// The fields of `base` that may hold an object, with what they hold.
     pub fn fields(&self, base: Heap) -> &[(Field, SetId)] {
-        &self.fields[base]
+        &self.points_to.fields[base]
     }
 
     /// The static fields that may hold an object, with what they hold.
     pub fn static_fields(&self) -> &[(Field, SetId)] {
-        &self.static_fields
+        &self.points_to.static_fields
     }
 
     /// The name of a field of this solution, which may be one that no fact names, such as `[]`.

@@ -1,0 +1,186 @@
+//! `#[ds(sets)] relation r(A, B, Objects)`: one set for each cell `(A, B)`, read as the triples `(a, b, member)`.
+//!
+//! A head only queues its set. Between rounds each cell's queue is united, and what is new to the cell becomes the
+//! delta, so ascent's semi-naive evaluation is difference propagation. A rule sees a part of a set at a time,
+//! and must therefore distribute over union.
+
+use ascent::internal::RelIndexMerge;
+
+use super::index::Store;
+use super::keyed::{Delta, Key, KeyedStore, Log};
+use super::lists::Column;
+pub(crate) use super::{full_index as rel_full_ind, keyed_index as rel_ind, no_rows as rel, nothing as rel_codegen};
+use crate::engine::objects::Pool;
+use crate::engine::unify::UnifiedKey;
+use crate::engine::{Domain, Objects, Slot};
+use crate::facts::{Id, IdVec};
+
+macro_rules! sets_store {
+    ($name:ident, ($a:ty, $b:ty, $objects:ty), $($rest:tt)*) => { $crate::engine::providers::sets::Sets<$a, $b> };
+}
+pub(crate) use sets_store as rel_ind_common;
+
+pub struct Sets<A, B> {
+    new: Queues<(A, B)>,
+    delta: Delta<(A, B, Objects)>,
+    is_total: bool,
+    /// It includes the delta, which is harmless: a set that arrives twice adds nothing.
+    total: IdVec<Slot, Objects>,
+    log: Log<(A, B, Objects)>,
+}
+
+impl<A, B> Default for Sets<A, B> {
+    fn default() -> Self {
+        let new = Queues { waiting: Vec::new(), newest: IdVec::default(), arrivals: Vec::new() };
+        Sets { new, delta: Delta::default(), is_total: false, total: IdVec::default(), log: Log::default() }
+    }
+}
+
+/// The sets that have arrived in this round, as one linked list for each cell.
+struct Queues<K> {
+    waiting: Vec<(Slot, K)>,
+    /// Positions in `arrivals` count from 1, and 0 ends a list.
+    newest: IdVec<Slot, u32>,
+    arrivals: Vec<(Objects, u32)>,
+}
+
+impl<K> Queues<K> {
+    #[inline]
+    fn push(&mut self, slot: Slot, key: K, objects: &Objects) {
+        let newest = self.newest.grow_to(slot);
+        if *newest == 0 {
+            self.waiting.push((slot, key));
+        } else if self.arrivals[*newest as usize - 1].0 == *objects {
+            return;
+        }
+        self.arrivals.push((objects.clone(), *newest));
+        *newest = u32::try_from(self.arrivals.len()).expect("fewer than 2^32 sets in a round");
+    }
+
+    /// Empties the queues, giving each cell the union of its own, in the order of the slots.
+    #[inline]
+    fn drain(&mut self, pool: &mut Pool, mut take: impl FnMut(Slot, K, Objects, &mut Pool)) {
+        self.waiting.sort_unstable_by_key(|(slot, _)| slot.index());
+        for (slot, key) in self.waiting.drain(..) {
+            let newest = std::mem::take(&mut self.newest[slot]) as usize;
+            let arrived = match &mut self.arrivals[newest - 1] {
+                (only, 0) => std::mem::take(only),
+                _ => {
+                    let at = |position: usize| position.checked_sub(1).map(|index| &self.arrivals[index]);
+                    pool.union(std::iter::successors(at(newest), |(_, next)| at(*next as usize)).map(|(set, _)| set))
+                }
+            };
+            take(slot, key, arrived, pool);
+        }
+        self.arrivals.clear();
+    }
+}
+
+impl<A: Column, B: Column> Sets<A, B>
+where
+    (A, B): Key,
+{
+    pub fn into_cells(self) -> IdVec<Slot, Objects> {
+        self.total
+    }
+
+    fn total_rows(&self) -> impl Iterator<Item = (Slot, (A, B, Objects))> {
+        self.total.iter().filter(|(_, objects)| !objects.is_empty()).map(|(slot, objects)| {
+            let (a, b) = Domain::with(|domain| Key::at(slot, domain));
+            (slot, (a, b, objects.clone()))
+        })
+    }
+}
+
+impl<A: Column, B: Column> Store for Sets<A, B>
+where
+    (A, B): Key,
+{
+    type Row = (A, B, Objects);
+
+    #[inline]
+    fn insert(&mut self, (a, b, objects): &Self::Row) -> bool {
+        Domain::with(|domain| {
+            if objects.is_empty() {
+                return domain.is_unifier_busy();
+            }
+            let (slot, key) = (a.clone(), b.clone()).locate(domain);
+            self.new.push(slot, key, objects);
+            true
+        })
+    }
+
+    fn rows(&self) -> &[Self::Row] {
+        if self.is_total {
+            self.log.rows(|| self.total_rows().map(|(_, row)| row).collect())
+        } else {
+            self.delta.rows()
+        }
+    }
+
+    fn total_len(&self) -> Option<usize> {
+        self.is_total.then_some(self.total.len())
+    }
+}
+
+impl<A: Column, B: Column> KeyedStore for Sets<A, B>
+where
+    (A, B): Key,
+{
+    type Value = Objects;
+
+    #[inline]
+    fn borrow(objects: &Objects) -> (&Objects,) {
+        (objects,)
+    }
+
+    #[inline]
+    fn total_at(&self, slot: Slot) -> &[Objects] {
+        self.total.get(slot).filter(|objects| !objects.is_empty()).map_or(&[], std::slice::from_ref)
+    }
+
+    fn delta(&self) -> &Delta<Self::Row> {
+        &self.delta
+    }
+}
+
+impl<A: Column, B: Column> RelIndexMerge for Sets<A, B>
+where
+    (A, B): UnifiedKey,
+{
+    fn move_index_contents(delta: &mut Self, _: &mut Self) {
+        delta.delta.drain().for_each(drop);
+    }
+
+    fn merge_delta_to_total_new_to_delta(new: &mut Self, delta: &mut Self, total: &mut Self) {
+        Self::move_index_contents(delta, total);
+        Domain::with(|domain| {
+            let pool = &mut *domain.pool.borrow_mut();
+            if let Some(unifier) = &domain.unifier {
+                let mut arrivals = Vec::new();
+                new.new.drain(pool, |slot, key, arrived, _| arrivals.push((slot, key, arrived)));
+                for (slot, objects) in
+                    UnifiedKey::unify(arrivals, &total.total, &mut unifier.borrow_mut(), domain, pool)
+                {
+                    new.new.push(slot, Key::at(slot, domain), &objects);
+                }
+            }
+            new.new.drain(pool, |slot, (a, b), arrived, pool| {
+                // Only the unifier queues an empty set: it asks the rules for another round.
+                let is_request = arrived.is_empty();
+                let added = pool.grow(total.total.grow_to(slot), arrived);
+                if !added.is_empty() || is_request {
+                    delta.delta.push(slot, (a, b, added));
+                }
+            });
+        });
+        total.log.follow(&delta.delta);
+        Domain::with(<(A, B)>::count_round);
+    }
+
+    /// A stratum starts with the earlier strata's total in the place of the delta.
+    fn init(_: &mut Self, delta: &mut Self, total: &mut Self) {
+        *total = Sets { is_total: true, total: std::mem::take(delta).total, ..Sets::default() };
+        total.total_rows().for_each(|(slot, row)| delta.delta.push(slot, row));
+    }
+}

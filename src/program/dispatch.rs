@@ -1,0 +1,140 @@
+//! Lookup: which methods a virtual call runs, with inheritance and the defaults for absent rows.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::hierarchy::{Hierarchy, Subtyping, reach};
+use crate::facts::{Facts, IdVec, Method, Signature, Type};
+
+pub type Targets = SmallVec<[Method; 2]>;
+
+/// What a call asks for: a signature of the facts, on a receiver of a declared type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Selector {
+    signature: Signature,
+    receiver: Option<Type>,
+}
+
+/// The solver's signatures are selectors, numbered afresh.
+pub struct Dispatch {
+    selectors: IdVec<Signature, Selector>,
+    ids: FxHashMap<Selector, Signature>,
+    /// For each signature of the facts, sorted by type.
+    definitions: IdVec<Signature, Vec<(Definer, Method)>>,
+    known: RefCell<FxHashMap<(Type, Signature), Targets>>,
+    /// The receivers that fit a call but had no method for it.
+    failures: RefCell<IdVec<Signature, Vec<Type>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Definer {
+    EveryType,
+    Type(Type),
+    /// A class that only a method's name mentions, so that no object is known to be of it.
+    Unnamed,
+}
+
+impl Dispatch {
+    pub fn new(facts: &Facts) -> Dispatch {
+        let mut definitions = IdVec::filled(Vec::new(), facts.names.signatures.len());
+        for &(ty, signature, method) in &facts.lookup {
+            definitions[signature].push((Definer::Type(ty), method));
+        }
+        if facts.lookup.is_empty() && !facts.vcall.is_empty() {
+            for method in facts.names.methods.ids() {
+                for (class, signature) in readings(&facts.names[method]) {
+                    let Some(signature) = facts.names.signatures.find(signature) else { continue };
+                    let named = |class| facts.names.types.find(class).map_or(Definer::Unnamed, Definer::Type);
+                    definitions[signature].push((class.map_or(Definer::EveryType, named), method));
+                }
+            }
+        }
+        facts.names.signatures.ids().for_each(|signature| definitions[signature].sort_unstable());
+        Dispatch {
+            selectors: IdVec::default(),
+            ids: FxHashMap::default(),
+            definitions,
+            known: RefCell::default(),
+            failures: RefCell::default(),
+        }
+    }
+
+    pub fn selector(&mut self, signature: Signature, receiver: Option<Type>) -> Signature {
+        let selector = Selector { signature, receiver };
+        *self.ids.entry(selector).or_insert_with(|| self.selectors.push(selector))
+    }
+
+    /// The signature of the facts behind a selector.
+    pub fn signature(&self, selector: Signature) -> Signature {
+        self.selectors[selector].signature
+    }
+
+    #[inline]
+    pub fn lookup(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> Targets {
+        let resolve = || {
+            let targets = self.resolve(hierarchy, ty, selector);
+            if targets.as_ref().is_some_and(Targets::is_empty) {
+                self.failures.borrow_mut().grow_to(selector).push(ty);
+            }
+            targets.unwrap_or_default()
+        };
+        Targets::from_slice(self.known.borrow_mut().entry((ty, selector)).or_insert_with(resolve))
+    }
+
+    /// The targets for an object of type `ty`, or `None` if it cannot be the call's receiver.
+    fn resolve(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> Option<Targets> {
+        let Selector { signature, receiver } = self.selectors[selector];
+        if receiver.is_some_and(|declared| hierarchy.is_subtype(ty, declared) == Subtyping::No) {
+            return None;
+        }
+        let all = &self.definitions[signature];
+        let defined_by = |definer| {
+            let start = all.partition_point(|&(other, _)| other < definer);
+            all[start..].iter().take_while(move |(other, _)| *other == definer).map(|&(_, method)| method)
+        };
+        let mut targets: Targets = defined_by(Definer::EveryType).chain(defined_by(Definer::Type(ty))).collect();
+        if ty == hierarchy.untyped {
+            targets.extend(all.iter().map(|&(_, method)| method));
+        } else if defined_by(Definer::Type(ty)).next().is_none() {
+            reach(ty, |ty| {
+                let before = targets.len();
+                targets.extend(defined_by(Definer::Type(ty)));
+                let is_overridden = targets.len() > before;
+                if is_overridden { &[] } else { hierarchy.supers(ty) }.iter().copied()
+            });
+        }
+        targets.sort_unstable();
+        targets.dedup();
+        Some(targets)
+    }
+
+    /// Every type that has a method for `selector`, with that method.
+    pub fn candidates(&self, hierarchy: &Hierarchy, selector: Signature) -> Vec<(Type, Method)> {
+        let mut types = vec![hierarchy.untyped];
+        for same_definer in self.definitions[self.signature(selector)].chunk_by(|a, b| a.0 == b.0) {
+            match same_definer[0].0 {
+                Definer::EveryType => types.extend(hierarchy.types()),
+                Definer::Type(ty) => types.extend(hierarchy.descendants(ty)),
+                Definer::Unnamed => {}
+            }
+        }
+        types.sort_unstable();
+        types.dedup();
+        let targets = |ty| self.resolve(hierarchy, ty, selector).into_iter().flatten().map(move |target| (ty, target));
+        types.into_iter().flat_map(targets).collect()
+    }
+
+    /// The types for which [`lookup`](Self::lookup) has found no method although they fit the call.
+    pub fn failures(&self, selector: Signature) -> Vec<Type> {
+        self.failures.borrow().get(selector).cloned().unwrap_or_default()
+    }
+}
+
+/// The ways to read a method's name as a signature, perhaps in a class: `run`, `T.run` and `<T: void run()>`.
+fn readings(name: &str) -> impl Iterator<Item = (Option<&str>, &str)> {
+    let dotted = name.match_indices('.').map(|(at, _)| (&name[..at], &name[at + 1..]));
+    let bracketed = name.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')?.split_once(": "));
+    dotted.chain(bracketed).map(|(class, signature)| (Some(class), signature)).chain([(None, name)])
+}

@@ -1,0 +1,133 @@
+//! Subtyping, with the defaults for types that the facts say nothing about.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::facts::{Facts, Id, IdVec, Type};
+
+/// Whether one type is a subtype of another.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Subtyping {
+    Yes,
+    /// The facts lack some of the first type's supertypes.
+    Unknown,
+    No,
+}
+
+#[derive(Clone, Default)]
+struct Node {
+    supers: SmallVec<[Type; 2]>,
+    component: Option<Type>,
+    in_subtype_row: bool,
+    missing: bool,
+    ancestors: OnceCell<Ancestors>,
+}
+
+#[derive(Clone)]
+struct Ancestors {
+    /// Sorted, and including the type itself.
+    known: Vec<Type>,
+    complete: bool,
+}
+
+pub struct Hierarchy {
+    nodes: IdVec<Type, Node>,
+    descendants: OnceCell<IdVec<Type, Vec<Type>>>,
+    /// The type of objects that have none.
+    pub untyped: Type,
+}
+
+impl Hierarchy {
+    pub fn new(facts: &Facts) -> Hierarchy {
+        let mut nodes: IdVec<Type, Node> = IdVec::filled(Node::default(), facts.names.types.len());
+        for &(sub, parent) in &facts.subtype {
+            nodes[sub].supers.push(parent);
+            nodes[sub].in_subtype_row = true;
+            nodes[parent].in_subtype_row = true;
+        }
+        facts.missing_type.iter().for_each(|&(ty,)| nodes[ty].missing = true);
+        for (array, component) in super::sole_values(facts.component_type.clone()) {
+            nodes[array].component = Some(component);
+        }
+        let untyped = nodes.push(Node::default());
+        Hierarchy { nodes, descendants: OnceCell::new(), untyped }
+    }
+
+    /// A new type for objects that may have any of `types`.
+    pub fn add_any_of(&mut self, types: impl IntoIterator<Item = Type>) -> Type {
+        self.nodes.push(Node { supers: types.into_iter().collect(), in_subtype_row: true, ..Node::default() })
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.nodes.len()).map(Type::new)
+    }
+
+    pub fn supers(&self, ty: Type) -> &[Type] {
+        &self.nodes[ty].supers
+    }
+
+    #[inline]
+    pub fn component(&self, array: Type) -> Option<Type> {
+        self.nodes[array].component
+    }
+
+    pub fn is_subtype(&self, sub: Type, parent: Type) -> Subtyping {
+        let ancestors = self.ancestors(sub);
+        match ancestors.known.binary_search(&parent) {
+            Ok(_) => Subtyping::Yes,
+            Err(_) if ancestors.complete => Subtyping::No,
+            Err(_) => Subtyping::Unknown,
+        }
+    }
+
+    /// The type itself and every subtype that the facts give it.
+    pub fn descendants(&self, ty: Type) -> &[Type] {
+        let all = self.descendants.get_or_init(|| {
+            let mut all = IdVec::filled(Vec::new(), self.nodes.len());
+            self.types().for_each(|sub| self.ancestors(sub).known.iter().for_each(|&parent| all[parent].push(sub)));
+            all
+        });
+        &all[ty]
+    }
+
+    fn ancestors(&self, ty: Type) -> &Ancestors {
+        self.nodes[ty].ancestors.get_or_init(|| {
+            let mut known = reach(ty, |ty| self.supers(ty).iter().copied());
+            known.sort_unstable();
+            // An array's supertypes follow from its component's, so a missing one leaves both open.
+            let related = reach(ty, |ty| self.supers(ty).iter().copied().chain(self.component(ty)));
+            let complete = known.iter().all(|&ty| self.nodes[ty].in_subtype_row)
+                && !related.iter().any(|&ty| self.nodes[ty].missing);
+            Ancestors { known, complete }
+        })
+    }
+
+    /// A rank for each type that keeps the subtypes of a type together, as far as one order can.
+    pub fn preorder(&self) -> IdVec<Type, u32> {
+        let mut children = IdVec::filled(Vec::new(), self.nodes.len());
+        let mut pending = Vec::new();
+        for (ty, node) in self.nodes.iter() {
+            node.supers.first().map_or(&mut pending, |&parent| &mut children[parent]).push(ty);
+        }
+        // Types on a cycle are never reached, and keep rank zero.
+        let (mut ranks, mut next) = (IdVec::filled(0, self.nodes.len()), 0);
+        while let Some(ty) = pending.pop() {
+            next += 1;
+            ranks[ty] = next;
+            pending.append(&mut children[ty]);
+        }
+        ranks
+    }
+}
+
+/// `start` and every type that `next` leads to from it, each once.
+pub(super) fn reach<Next: IntoIterator<Item = Type>>(start: Type, mut next: impl FnMut(Type) -> Next) -> Vec<Type> {
+    let (mut found, mut seen, mut at) = (vec![start], FxHashSet::from_iter([start]), 0);
+    while let Some(&ty) = found.get(at) {
+        found.extend(next(ty).into_iter().filter(|&other| seen.insert(other)));
+        at += 1;
+    }
+    found
+}

@@ -1,0 +1,142 @@
+//! The analyses that `-a` can name.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::engine::policy::{ContextPolicy, Depths};
+use crate::error::Error;
+use crate::rules::call_site::CallSiteSensitive;
+use crate::rules::context_insensitive::ContextInsensitive;
+use crate::rules::object::ObjectSensitive;
+use crate::rules::type_sensitive::TypeSensitive;
+use crate::solution::CallingContext;
+
+/// A rule set. Parse one from its name, such as `"2-object"`, or make one from a [`ContextPolicy`].
+#[derive(Clone, Default)]
+pub struct Analysis(pub(super) Kind);
+
+#[derive(Clone, Default)]
+pub(super) enum Kind {
+    #[default]
+    Insensitive,
+    Sensitive(Flavour, Depths),
+    Custom(String, Arc<dyn ContextPolicy>),
+    Steensgaard,
+    Cha,
+    Rta,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Flavour {
+    CallSite,
+    Object,
+    Type,
+}
+
+impl Flavour {
+    const ALL: [Flavour; 3] = [Flavour::CallSite, Flavour::Object, Flavour::Type];
+
+    fn name(self) -> &'static str {
+        match self {
+            Flavour::CallSite => "call-site",
+            Flavour::Object => "object",
+            Flavour::Type => "type",
+        }
+    }
+}
+
+impl Analysis {
+    /// An inclusion-based analysis with contexts of your own.
+    pub fn custom(name: impl Into<String>, policy: impl ContextPolicy + 'static) -> Analysis {
+        Analysis(Kind::Custom(name.into(), Arc::new(policy)))
+    }
+
+    /// Whether it computes points-to sets. `cha` and `rta` give only a call graph.
+    pub fn has_points_to(&self) -> bool {
+        !matches!(self.0, Kind::Cha | Kind::Rta)
+    }
+
+    pub(super) fn policy(&self) -> Arc<dyn ContextPolicy> {
+        match self.0 {
+            Kind::Sensitive(Flavour::CallSite, depths) => Arc::new(CallSiteSensitive(depths)),
+            Kind::Sensitive(Flavour::Object, depths) => Arc::new(ObjectSensitive(depths)),
+            Kind::Sensitive(Flavour::Type, depths) => Arc::new(TypeSensitive(depths)),
+            Kind::Custom(_, ref policy) => policy.clone(),
+            Kind::Insensitive | Kind::Steensgaard | Kind::Cha | Kind::Rta => Arc::new(ContextInsensitive),
+        }
+    }
+}
+
+impl FromStr for Analysis {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Analysis, Error> {
+        Ok(Analysis(match &*name.trim().to_ascii_lowercase() {
+            "context-insensitive" | "andersen" => Kind::Insensitive,
+            "steensgaard" => Kind::Steensgaard,
+            "cha" => Kind::Cha,
+            "rta" => Kind::Rta,
+            sensitive => parse_sensitive(sensitive)?,
+        }))
+    }
+}
+
+/// Reads `[K-]flavour[-sensitive][+[N-]heap]`.
+fn parse_sensitive(name: &str) -> Result<Kind, Error> {
+    let unknown = || {
+        Error::new(format!("there is no analysis `{name}`")).help(
+            "choose context-insensitive, K-call-site, K-object or K-type (K from 1 to 3, perhaps with +heap or \
+             +N-heap), steensgaard, cha or rta",
+        )
+    };
+    let (contexts, heap) = name.split_once('+').map_or((name, None), |(contexts, heap)| (contexts, Some(heap)));
+    let (context, flavour) = leading_count(contexts);
+    let flavour = flavour.strip_suffix("-sensitive").unwrap_or(flavour);
+    let flavour = Flavour::ALL.into_iter().find(|known| known.name() == flavour).ok_or_else(unknown)?;
+    let heap = match heap.map(leading_count) {
+        None => context.saturating_sub(1),
+        Some((heap, "heap")) => heap,
+        Some(_) => return Err(unknown()),
+    };
+    if !(1..=CallingContext::MAX_DEPTH).contains(&context) {
+        return Err(Error::new(format!("`{name}` asks for contexts of {context} elements"))
+            .help("K goes from 1 to 3; for no contexts, choose context-insensitive"));
+    }
+    if heap > context {
+        return Err(Error::new(format!("`{name}` asks for heap contexts that are longer than its contexts"))
+            .help(format!("a heap context is cut from a context, so N goes from 0 to {context}")));
+    }
+    Ok(Kind::Sensitive(flavour, Depths { context, heap }))
+}
+
+/// Splits `2-rest` into its parts. A count that is left out is 1.
+fn leading_count(text: &str) -> (usize, &str) {
+    text.split_once('-').and_then(|(count, rest)| Some((count.parse().ok()?, rest))).unwrap_or((1, text))
+}
+
+impl fmt::Display for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Kind::Insensitive => f.pad("context-insensitive"),
+            Kind::Sensitive(flavour, Depths { context, heap }) => {
+                let suffix = match heap {
+                    _ if heap + 1 == context => String::new(),
+                    1 => "+heap".into(),
+                    _ => format!("+{heap}-heap"),
+                };
+                f.pad(&format!("{context}-{}{suffix}", flavour.name()))
+            }
+            Kind::Custom(ref name, _) => f.pad(name),
+            Kind::Steensgaard => f.pad("steensgaard"),
+            Kind::Cha => f.pad("cha"),
+            Kind::Rta => f.pad("rta"),
+        }
+    }
+}
+
+impl fmt::Debug for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,153 @@
+//! Running an analysis on facts.
+
+mod analysis;
+mod counts;
+#[cfg(test)]
+mod properties;
+#[cfg(test)]
+mod random_program;
+mod unresolved;
+mod warnings;
+
+use std::sync::Arc;
+
+pub use analysis::Analysis;
+use analysis::Kind;
+
+use crate::engine::{Domain, Progress};
+use crate::error::{Error, Result};
+use crate::facts::{Facts, IdVec, Method, Owners, Site};
+use crate::program::{Program, Reading};
+use crate::rules;
+use crate::solution::{Counts, Solution};
+
+/// Which statement of the rules runs. Both give the same solution.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Engine {
+    /// The ascent rules, a set of objects at a time.
+    #[default]
+    Sets,
+    /// The crepe rules, a tuple at a time: for cross-checking small programs.
+    Textbook,
+}
+
+/// An analysis with its options. Any number of solves may run at once, each on its own thread.
+///
+/// ```
+/// use pointsto::{Facts, Solver};
+///
+/// let mut facts = Facts::default();
+/// let (p, q) = (facts.names.vars.intern("p"), facts.names.vars.intern("q"));
+/// let apple = facts.names.heaps.intern("apple");
+/// facts.alloc.push((p, apple, None));
+/// facts.moves.push((q, p));
+///
+/// let solution = Solver::new("1-object".parse()?).solve(&facts)?;
+/// assert_eq!(solution.points_to(q), [apple]);
+/// # Ok::<(), pointsto::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Solver {
+    analysis: Analysis,
+    engine: Engine,
+    field_insensitive: bool,
+    keep_contexts: bool,
+    progress: Arc<Progress>,
+    smallest_batch: usize,
+}
+
+impl Solver {
+    /// A solver for `analysis`, with the default options.
+    pub fn new(analysis: Analysis) -> Solver {
+        Solver {
+            analysis,
+            engine: Engine::default(),
+            field_insensitive: false,
+            keep_contexts: false,
+            progress: Arc::default(),
+            smallest_batch: std::env::var("BATCH").map_or(8, |b| b.parse().unwrap()),
+        }
+    }
+
+    /// Chooses the engine.
+    #[must_use]
+    pub fn engine(self, engine: Engine) -> Solver {
+        Solver { engine, ..self }
+    }
+
+    /// Gives all fields of an object one cell, which the solution calls `*`.
+    #[must_use]
+    pub fn field_insensitive(self, field_insensitive: bool) -> Solver {
+        Solver { field_insensitive, ..self }
+    }
+
+    /// Keeps the relations with their contexts too, for [`Solution::contexts`].
+    #[must_use]
+    pub fn keep_contexts(self, keep_contexts: bool) -> Solver {
+        Solver { keep_contexts, ..self }
+    }
+
+    /// Reports to `progress` while solving.
+    #[must_use]
+    pub fn progress(self, progress: Arc<Progress>) -> Solver {
+        Solver { progress, ..self }
+    }
+
+    /// Takes the rules to their fixpoint.
+    pub fn solve(&self, facts: &Facts) -> Result<Solution> {
+        let has_points_to = self.analysis.has_points_to();
+        if self.engine == Engine::Textbook && !has_points_to {
+            return Err(Error::new(format!("the textbook engine has no rules for `{}`", self.analysis))
+                .help("leave out `--engine textbook`, or choose an analysis with points-to sets"));
+        }
+        let reading = Reading {
+            field_insensitive: self.field_insensitive,
+            unifying: matches!(self.analysis.0, Kind::Steensgaard),
+            smallest_batch: (self.engine == Engine::Sets && has_points_to).then_some(self.smallest_batch),
+        };
+        let owners = Owners::new(facts, &[]);
+        let (program, statements) = Program::new(facts, &owners, reading);
+        let selectors = statements.vcall.iter().map(|&(_, selector, ..)| selector).collect::<Vec<_>>();
+        let domain = Domain::new(program, self.analysis.policy(), self.progress.clone());
+        let domain = if reading.unifying { domain.unifying() } else { domain };
+
+        let derived = domain.enter(|| match (&self.analysis.0, self.engine) {
+            (Kind::Cha, _) => rules::hierarchy::solve(statements, domain.program.possible_types(facts)),
+            (Kind::Rta, _) => rules::hierarchy::solve(statements, Vec::new()),
+            (_, Engine::Sets) => rules::solve(statements),
+            (_, Engine::Textbook) => rules::textbook::solve(statements),
+        });
+
+        let points_to = derived.points_to(&domain, facts);
+        let edges = derived.call_edges(&domain);
+        let mut solution = Solution {
+            contexts: self.keep_contexts.then(|| derived.with_contexts(&domain, facts, &points_to)),
+            points_to,
+            field_names: domain.program.field_names.clone(),
+            reachable: derived.reachable_methods(&domain),
+            call_graph: with_callers(facts, &edges),
+            owners,
+            counts: Counts::default(),
+            unresolved: Vec::new(),
+            warnings: Vec::new(),
+        };
+        solution.counts = counts::count(&solution, facts, &domain.program, &edges);
+        solution.unresolved = unresolved::find(&solution, facts, &domain.program, &selectors, has_points_to);
+        solution.warnings = warnings::find(&solution, facts);
+        Ok(solution)
+    }
+}
+
+/// Puts the calling method in front of each edge. A site that the facts place in several methods has each of them.
+fn with_callers(facts: &Facts, edges: &[(Site, Method)]) -> Vec<(Method, Site, Method)> {
+    let mut callees: IdVec<Site, &[(Site, Method)]> = IdVec::filled(&[], facts.names.sites.len());
+    edges.chunk_by(|a, b| a.0 == b.0).for_each(|of_site| callees[of_site[0].0] = of_site);
+    let mut calls: Vec<_> = (facts.vcall.iter().map(|&(_, _, site, caller)| (caller, site)))
+        .chain(facts.special_call.iter().map(|&(_, _, site, caller)| (caller, site)))
+        .chain(facts.scall.iter().map(|&(_, site, caller)| (caller, site)))
+        .filter(|&(_, site)| !callees[site].is_empty())
+        .collect();
+    calls.sort_unstable();
+    calls.dedup();
+    calls.into_iter().flat_map(|(caller, site)| callees[site].iter().map(move |edge| (caller, site, edge.1))).collect()
+}

@@ -1,0 +1,67 @@
+//! Warnings about facts whose meaning no default can supply.
+
+use rustc_hash::FxHashSet;
+
+use crate::error::Warning;
+use crate::facts::{Facts, Id, Owner};
+use crate::solution::Solution;
+
+pub fn find(solution: &Solution, facts: &Facts) -> Vec<Warning> {
+    missing_files(solution, facts).into_iter().chain(variables_without_contexts(solution, facts)).collect()
+}
+
+fn missing_files(solution: &Solution, facts: &Facts) -> Vec<Warning> {
+    let sites = || solution.call_graph().iter().map(|&(_, site, _)| site);
+    let callees = || solution.call_graph().iter().map(|&(_, _, callee)| callee);
+    let receiver_calls = facts.vcall.iter().map(|call| call.2).chain(facts.special_call.iter().map(|call| call.2));
+    let missing = [
+        ("Alloc", facts.alloc.is_empty(), "no variable points to anything"),
+        (
+            "FormalArg",
+            facts.formal_arg.is_empty() && overlap(sites(), facts.actual_arg.iter().map(|row| row.0)),
+            "arguments reach no parameter",
+        ),
+        (
+            "ActualArg",
+            facts.actual_arg.is_empty() && overlap(callees(), facts.formal_arg.iter().map(|row| row.0)),
+            "parameters get no arguments",
+        ),
+        (
+            "FormalReturn",
+            facts.formal_return.is_empty() && overlap(sites(), facts.actual_return.iter().map(|row| row.0)),
+            "calls return nothing",
+        ),
+        (
+            "ActualReturn",
+            facts.actual_return.is_empty() && overlap(callees(), facts.formal_return.iter().map(|row| row.0)),
+            "returned values reach no caller",
+        ),
+        ("ThisVar", facts.this_var.is_empty() && overlap(sites(), receiver_calls), "receivers reach no variable"),
+    ];
+    let warning = |(relation, _, effect)| {
+        Warning::new(format!("there are no {relation} rows, so {effect}"))
+            .help(format!("add {relation}.csv, unless the program really has none"))
+    };
+    missing.into_iter().filter(|&(_, is_missing, _)| is_missing).map(warning).collect()
+}
+
+fn overlap<I: Id>(some: impl Iterator<Item = I>, mut others: impl Iterator<Item = I>) -> bool {
+    let some: FxHashSet<_> = some.collect();
+    others.any(|other| some.contains(&other))
+}
+
+fn variables_without_contexts(solution: &Solution, facts: &Facts) -> Option<Warning> {
+    const NAMED: usize = 8;
+    let spanning = facts.names.vars.ids().filter(|&var| solution.owners().of_var(var) == Owner::Several);
+    let mut names: Vec<_> = spanning.map(|var| &facts.names[var]).collect();
+    names.sort_unstable();
+    let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
+    names.truncate(NAMED);
+    (!names.is_empty()).then(|| {
+        Warning::new(format!(
+            "these variables span several methods, so they get no contexts: `{}`{more}",
+            names.join("`, `")
+        ))
+        .help("that is right for globals; give locals names of their own, such as `method/this`")
+    })
+}
