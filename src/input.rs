@@ -1,1 +1,235 @@
-//! From paths of any supported kind to facts.
+//! From paths to facts, and on to a solution. The kind of each input is seen from the input.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result, Warning};
+use crate::facts::{self, Facts, Method};
+use crate::output::manifest::{Contents, Manifest};
+use crate::{Solution, Solver, jvm, notation};
+
+/// What to load.
+#[derive(Clone, Default, Debug)]
+pub struct Inputs {
+    /// Fact folders, `.pts` files and JVM code, in any mixture.
+    pub paths: Vec<PathBuf>,
+    /// More fact folders, such as the user's own entries and models.
+    pub extra_facts: Vec<PathBuf>,
+    /// The libraries, JDK and entries of the JVM code among `paths`.
+    pub jvm: jvm::Options,
+}
+
+/// A loaded program.
+///
+/// ```no_run
+/// use pointsto::{Solver, input::Program};
+///
+/// let mut program = Program::open("app.jar")?;
+/// let solution = program.solve(&Solver::new("2-object".parse()?))?;
+/// for &(_, site, callee) in solution.call_graph() {
+///     println!("{} calls {}", &program.facts().names[site], &program.facts().names[callee]);
+/// }
+/// # Ok::<(), pointsto::Error>(())
+/// ```
+pub struct Program {
+    source: Source,
+    /// The fact folders and `.pts` files.
+    fact_paths: Vec<PathBuf>,
+    warnings: Vec<Warning>,
+}
+
+enum Source {
+    Facts(Box<Facts>),
+    Jvm(Box<jvm::Extraction>),
+}
+
+/// An input and the hash of its contents.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize)]
+pub struct Fingerprint {
+    /// Its absolute path.
+    pub path: String,
+    /// In hexadecimal. For a folder it covers the names and contents of the files that may be read.
+    pub sha256: String,
+}
+
+/// Whether `path` holds facts, as opposed to JVM code.
+fn holds_facts(path: &Path) -> Result<bool> {
+    if fs::metadata(path).map_err(|cause| Error::io("read", path, &cause))?.is_dir() {
+        if Manifest::read(path).is_some_and(|manifest| manifest.contents == Contents::Results) {
+            let error = Error::new("this folder holds results, not a program").at(path.display());
+            return Err(error.help("ask about results with `pointsto query`"));
+        }
+        return Ok(facts::is_fact_folder(path));
+    }
+    let refuse = |problem: &str, help: &str| Err(Error::new(problem).at(path.display()).help(help));
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "pts" => Ok(true),
+        "csv" | "tsv" | "facts" => refuse("this file is one relation, not a program", "give the folder that holds it"),
+        "c" | "ll" | "bc" => refuse("C and LLVM IR are not supported", "give JVM code, a fact folder or a `.pts` file"),
+        _ => Ok(false),
+    }
+}
+
+impl Program {
+    /// Loads one input with the default options.
+    pub fn open(path: impl Into<PathBuf>) -> Result<Program> {
+        Program::load(&Inputs { paths: vec![path.into()], ..Inputs::default() })
+    }
+
+    /// Loads all the inputs into one set of facts.
+    pub fn load(inputs: &Inputs) -> Result<Program> {
+        let (mut options, mut fact_paths) = (inputs.jvm.clone(), Vec::new());
+        for path in &inputs.paths {
+            if holds_facts(path)? { &mut fact_paths } else { &mut options.inputs }.push(path.clone());
+        }
+        for path in &inputs.extra_facts {
+            if !holds_facts(path)? {
+                let error = Error::new("`--facts` needs a fact folder").at(path.display());
+                return Err(error.help("name a folder with files such as Entry.csv or Move.csv"));
+            }
+            fact_paths.push(path.clone());
+        }
+        let needs_jvm = options.library
+            || !(options.mains.is_empty() && options.entries.is_empty() && options.libraries.is_empty());
+        let (mut source, mut warnings) = if !options.inputs.is_empty() {
+            let extraction = jvm::Extraction::new(&options)?;
+            let warnings = extraction.warnings().to_vec();
+            (Source::Jvm(Box::new(extraction)), warnings)
+        } else if needs_jvm {
+            return Err(Error::new(
+                "`--main`, `--entry`, `--library` and `--lib` are for JVM code, and no input is any",
+            )
+            .help("leave them out; the entries of a fact folder are the rows of its Entry.csv"));
+        } else {
+            (Source::Facts(Box::default()), Vec::new())
+        };
+
+        for path in &fact_paths {
+            let facts = match &mut source {
+                Source::Facts(facts) => facts,
+                Source::Jvm(extraction) => extraction.facts_mut(),
+            };
+            if path.is_dir() { warnings.extend(facts::read_folder(path, facts)?) } else { notation::read(path, facts)? }
+        }
+        if let (Source::Jvm(extraction), false) = (&mut source, fact_paths.is_empty()) {
+            extraction.translate_more(&[])?;
+        }
+        Ok(Program { source, fact_paths, warnings })
+    }
+
+    /// The facts. Solving may add to those of JVM code, and never changes an id.
+    pub fn facts(&self) -> &Facts {
+        match &self.source {
+            Source::Facts(facts) => facts,
+            Source::Jvm(extraction) => extraction.facts(),
+        }
+    }
+
+    /// Whether solving may add to the facts.
+    pub fn may_grow(&self) -> bool {
+        matches!(self.source, Source::Jvm(_)) && !self.facts().untranslated.is_empty()
+    }
+
+    /// What the user should know about the inputs.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// One line on what was loaded.
+    pub fn description(&self) -> String {
+        match &self.source {
+            Source::Jvm(extraction) => extraction.description(),
+            Source::Facts(facts) => {
+                let names = &facts.names;
+                let counts =
+                    [(names.vars.len(), "variable"), (names.heaps.len(), "object"), (names.methods.len(), "method")];
+                let counts = counts.into_iter().filter(|&(count, noun)| count > 0 || noun == "variable");
+                counts.map(|(count, noun)| crate::wording::counted(count as u64, noun)).collect::<Vec<_>>().join(", ")
+            }
+        }
+    }
+
+    /// Solves the program. If that reaches methods that are not translated yet, translates them and solves again.
+    pub fn solve(&mut self, solver: &Solver) -> Result<Solution> {
+        loop {
+            let solution = solver.solve(self.facts())?;
+            if !self.translate_reached(&solution)? {
+                return Ok(solution);
+            }
+        }
+    }
+
+    /// Translates the untranslated methods that `solution` reaches, and says whether that changed the facts.
+    pub(crate) fn translate_reached(&mut self, solution: &Solution) -> Result<bool> {
+        let Source::Jvm(extraction) = &mut self.source else { return Ok(false) };
+        let reached = |facts: &Facts| -> Vec<Method> {
+            let untranslated = facts.untranslated.iter().map(|&(method,)| method);
+            untranslated.filter(|method| solution.reachable().binary_search(method).is_ok()).collect()
+        };
+        let wanted = reached(extraction.facts());
+        if wanted.is_empty() {
+            return Ok(false);
+        }
+        extraction.translate_more(&wanted)?;
+        Ok(reached(extraction.facts()).len() < wanted.len())
+    }
+
+    /// The inputs and libraries that were read, without the JDK.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = match &self.source {
+            Source::Jvm(extraction) => extraction.files(),
+            Source::Facts(_) => Vec::new(),
+        };
+        files.extend(self.fact_paths.iter().cloned());
+        files
+    }
+
+    /// Hashes [`Program::files`] as they are now.
+    pub fn fingerprints(&self) -> Result<Vec<Fingerprint>> {
+        let fingerprint = |path: PathBuf| {
+            let hashed = path.canonicalize().and_then(|absolute| {
+                let sha256 =
+                    hash(&path, self.fact_paths.contains(&path))?.iter().map(|byte| format!("{byte:02x}")).collect();
+                Ok(Fingerprint { path: absolute.display().to_string(), sha256 })
+            });
+            hashed.map_err(|cause| Error::io("read", &path, &cause))
+        };
+        self.files().into_iter().map(fingerprint).collect()
+    }
+}
+
+fn hash(path: &Path, is_facts: bool) -> io::Result<[u8; 32]> {
+    use rayon::prelude::*;
+    let mut hasher = Sha256::new();
+    if !path.is_dir() {
+        let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+        while let bytes @ [_, ..] = file.fill_buf()? {
+            hasher.update(bytes);
+            let read = bytes.len();
+            file.consume(read);
+        }
+        return Ok(hasher.finalize().into());
+    }
+    // Whatever else lies in the folder, such as results, must not change the hash.
+    let (depth, extensions): (_, &[&str]) = if is_facts {
+        (1, &["csv", "tsv", "facts"])
+    } else {
+        (usize::MAX, &["class", "java", "jar", "war", "jmod", "mf"])
+    };
+    let walk = walkdir::WalkDir::new(path).max_depth(depth).follow_links(true).sort_by_file_name();
+    let files = walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+    let is_read =
+        |file: &PathBuf| file.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
+    let files: Vec<PathBuf> = files.filter(is_read).collect();
+    let hashes: Vec<_> = files.par_iter().map(|file| hash(file, is_facts)).collect::<io::Result<_>>()?;
+    for (file, contents) in files.iter().zip(hashes) {
+        hasher.update(file.strip_prefix(path).unwrap_or(file).as_os_str().as_encoded_bytes());
+        hasher.update([0]);
+        hasher.update(contents);
+    }
+    Ok(hasher.finalize().into())
+}

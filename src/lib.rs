@@ -6,6 +6,7 @@ pub mod clients;
 mod engine;
 mod error;
 pub mod facts;
+mod groups;
 pub mod input;
 pub mod jvm;
 pub mod notation;
@@ -17,6 +18,7 @@ mod rules;
 pub mod solution;
 mod solver;
 mod union_find;
+mod wording;
 
 pub use engine::Progress;
 pub use engine::policy::{ContextPolicy, Receiver};

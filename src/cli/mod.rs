@@ -1,1 +1,92 @@
-//! The command line.
+//! The command line. Results go to stdout; progress, warnings and errors go to stderr.
+
+mod analyze;
+mod arguments;
+mod compare;
+mod memory;
+mod print;
+mod progress;
+mod query;
+mod summary;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::{Error, Result};
+use crate::input::Program;
+use crate::output::FactFolder;
+use crate::{Analysis, Solver};
+use arguments::{Cli, Command, ExtractArgs, InputArgs};
+use progress::Status;
+
+const BAD_USAGE_OR_INPUT: u8 = 2;
+
+/// Why a command stopped early.
+enum Stop {
+    Failed(Error),
+    /// Writing to stdout failed.
+    Output(io::Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Failed(error)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(cause: io::Error) -> Stop {
+        Stop::Output(cause)
+    }
+}
+
+/// Runs the command that the process's arguments name, and gives its exit status.
+pub fn main() -> ExitCode {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let finished = match Cli::parse().command {
+        Command::Analyze(args) => analyze::run(&args, &mut out),
+        Command::Extract(args) => extract(&args, &mut out),
+        Command::Compare(args) => compare::run(&args, &mut out),
+        Command::Query(args) => query::run(&args, &mut out),
+    };
+    let error = match finished.and_then(|()| Ok(out.flush()?)) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Stop::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Stop::Output(cause)) => Error::io("write to", "stdout".as_ref(), &cause),
+        Err(Stop::Failed(error)) => error,
+    };
+    print::message("error", &error);
+    ExitCode::from(BAD_USAGE_OR_INPUT)
+}
+
+/// Loads the inputs and prints their warnings.
+///
+/// The program is never dropped: the process ends with the command, and freeing it would only take time.
+fn load(args: &InputArgs, status: &Status) -> Result<&'static mut Program> {
+    if let Some(threads) = args.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).use_current_thread().build_global();
+        pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")).help("lower `--threads`"))?;
+    }
+    status.stage("Loading");
+    let program = Box::leak(Box::new(Program::load(&args.inputs())?));
+    status.warn(program.warnings());
+    Ok(program)
+}
+
+fn extract(args: &ExtractArgs, out: &mut impl Write) -> Result<(), Stop> {
+    FactFolder::new(&args.output, &args.input.paths_named())?;
+    let status = Status::new();
+    let program = load(&args.input, &status)?;
+    let folder = FactFolder::new(&args.output, &program.files())?;
+    if program.may_grow() {
+        // Only a solve shows whether the front end has translated all that the analysis reaches.
+        program.solve(&status.solving(Solver::new(Analysis::default()), &Analysis::default()))?;
+    }
+    status.stage("Writing");
+    folder.write(program.facts())?;
+    drop(status);
+    let wrote = args.output.display().to_string();
+    Ok(print::labelled(out, &[("Extracted", program.description()), ("Wrote", wrote)])?)
+}

@@ -1,1 +1,7 @@
 //! Questions asked of a solution.
+
+mod differences;
+mod unknown;
+
+pub use differences::{Difference, Differences};
+pub use unknown::Unknown;

@@ -1,1 +1,275 @@
-//! Questions asked of a result folder.
+//! Questions asked of a result folder. Wherever a name is taken, any unambiguous short form of it works.
+
+pub(crate) mod index;
+pub(crate) mod names;
+mod resolve;
+#[cfg(feature = "sql")]
+mod sql;
+
+use std::fmt;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use fixedbitset::FixedBitSet;
+
+#[cfg(feature = "sql")]
+pub use sql::sql;
+
+use crate::error::{Error, Result};
+use crate::output::Relation;
+use crate::output::manifest::{Contents, Manifest};
+use index::{Entry, INDEX_FILE, Index, PointerEntry};
+use resolve::Search;
+
+const WHOLE_SCOPE: &str = "analyze again with `--scope all`";
+const MORE_ENTRIES: &str =
+    "if it does run, look at Unresolved.csv, or analyze again with more entries (`--entry`, `--library`)";
+
+/// A result folder, opened for questions.
+pub struct Results {
+    folder: PathBuf,
+    manifest: Manifest,
+    index: Index,
+}
+
+/// The rows of a relation that answer a question.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Answer {
+    /// The names of the columns.
+    pub columns: &'static [&'static str],
+    /// The rows, sorted.
+    pub rows: Vec<Row>,
+    /// Why the rows may not be all that there is.
+    pub notes: Vec<String>,
+}
+
+/// A row of an answer.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Row {
+    /// One full name for each column.
+    pub cells: Vec<String>,
+    /// Where in the source the thing that was found is, as `file:line`; empty if that is unknown.
+    pub place: String,
+}
+
+/// Whether two variables may hold the same object.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Alias {
+    /// They never do.
+    No,
+    /// Both may point to these objects.
+    Shared(Vec<Row>),
+    /// They share no known object, but the one with this name may hold a value that the analysis does not see.
+    Unknown(String),
+}
+
+impl fmt::Display for Alias {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Alias::No { "no" } else { "may" })
+    }
+}
+
+fn not_results(folder: &Path) -> Error {
+    match fs::read_dir(folder) {
+        Err(cause) => Error::io("read", folder, &cause),
+        Ok(_) => Error::new(format!("`{}` is not a result folder", folder.display()))
+            .help("make one with `pointsto analyze INPUT -o DIR`; a copy needs its hidden files too"),
+    }
+}
+
+fn not_written(relation: Relation) -> Error {
+    let also = if relation.is_points_to() { ", and with an analysis other than `cha` and `rta`" } else { "" };
+    Error::new(format!("these results have no {}", relation.file_name()))
+        .help(format!("analyze again without `--relations`{also}"))
+}
+
+fn check_intact(manifest: &Manifest, folder: &Path, name: &str) -> Result<()> {
+    if folder.join(name).exists() && manifest.is_intact(folder, name)? {
+        return Ok(());
+    }
+    Err(Error::new("this file has been edited or removed since the analysis wrote it")
+        .at(folder.join(name).display())
+        .help("analyze again into a new folder; `query DIR sql` reads the files as they are"))
+}
+
+fn unreachable(name: &str) -> Error {
+    Error::new(format!("`{name}` is unreachable: no call from an entry leads to it")).help(MORE_ENTRIES)
+}
+
+impl Results {
+    /// Opens a folder that `analyze -o` wrote.
+    pub fn open(folder: &Path) -> Result<Results> {
+        let manifest = Manifest::read(folder).filter(|manifest| manifest.contents == Contents::Results);
+        let manifest = manifest.ok_or_else(|| not_results(folder))?;
+        check_intact(&manifest, folder, INDEX_FILE)?;
+        let path = folder.join(INDEX_FILE);
+        let bytes = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
+        let index = Index::from_bytes(&bytes).ok_or_else(|| {
+            Error::new("these results are from another version of pointsto").at(folder.display()).help("analyze again")
+        })?;
+        Ok(Results { folder: folder.to_owned(), manifest, index })
+    }
+
+    /// An empty answer from `relation`, whose file must still say what the index does.
+    fn answer_from(&self, relation: Relation) -> Result<Answer> {
+        if !self.index.relations.contains(&relation) {
+            return Err(not_written(relation));
+        }
+        check_intact(&self.manifest, &self.folder, &relation.file_name())?;
+        Ok(Answer { columns: relation.columns().0, rows: Vec::new(), notes: Vec::new() })
+    }
+
+    fn row(&self, cells: &[&Entry], found: &Entry) -> Row {
+        Row { cells: cells.iter().map(|entry| self.index.name(entry)).collect(), place: self.index.place(found) }
+    }
+
+    /// Resolves the name of a variable or an object. If nothing has it, its method may tell why.
+    fn find(&self, search: &Search<'_>, typed: &str) -> Result<Vec<usize>> {
+        let found = search.matches(typed);
+        if found.is_empty() {
+            let methods = Search::methods(&self.index).matches(names::split(typed).0);
+            let methods: Vec<_> = methods.into_iter().map(|at| &self.index.methods[at]).collect();
+            if let Some(first) = methods.first().map(|method| self.index.name(&method.entry)) {
+                if methods.iter().all(|method| !method.reachable) {
+                    return Err(unreachable(&first));
+                }
+                if methods.iter().all(|method| !method.in_scope) {
+                    let problem =
+                        format!("`{typed}` is out of scope: `--scope app` left out the library method `{first}`");
+                    return Err(Error::new(problem).help(WHOLE_SCOPE));
+                }
+            }
+        }
+        search.unambiguous(typed, found)
+    }
+
+    /// The versions of a variable, or a static field.
+    fn pointer(&self, typed: &str) -> Result<Vec<&PointerEntry>> {
+        let found = self.find(&Search::pointers(&self.index), typed)?;
+        let versions: Vec<_> = found.into_iter().map(|at| &self.index.pointers[at]).collect();
+        if versions.iter().all(|version| !version.reachable) {
+            return Err(unreachable(&self.index.name(&versions[0].entry)));
+        }
+        Ok(versions)
+    }
+
+    /// The objects that a variable or static field may point to. A source variable stands for all its versions.
+    pub fn points_to(&self, var: &str) -> Result<Answer> {
+        let mut answer = self.answer_from(Relation::VarPointsTo)?;
+        for pointer in self.pointer(var)? {
+            let objects = self.index.set_of(pointer).members().map(|at| &self.index.objects[at].entry);
+            answer.rows.extend(objects.map(|object| self.row(&[&pointer.entry, object], object)));
+            if pointer.may_hold_unknown {
+                answer
+                    .notes
+                    .push(format!("`{}` may also hold a value from unknown code", self.index.name(&pointer.entry)));
+            }
+        }
+        Ok(answer)
+    }
+
+    /// The variables and static fields that may point to an object.
+    pub fn pointed_by(&self, heap: &str) -> Result<Answer> {
+        let mut answer = self.answer_from(Relation::VarPointsTo)?;
+        let at = self.find(&Search::objects(&self.index), heap)?[0];
+        let object = &self.index.objects[at];
+        if !object.reachable {
+            return Err(unreachable(&self.index.name(&object.entry)));
+        }
+        let holds: Vec<bool> =
+            self.index.sets.iter().map(|set| set.members().find(|&it| it >= at) == Some(at)).collect();
+        let pointers = self.index.pointers.iter().filter(|pointer| holds[pointer.set as usize]);
+        answer.rows.extend(pointers.map(|pointer| self.row(&[&pointer.entry, &object.entry], &pointer.entry)));
+        answer.rows.sort_by(|a, b| a.cells.cmp(&b.cells));
+        if self.index.leaves_out_libraries {
+            answer.notes.push(format!("partial: the libraries' variables are out of scope; for them, {WHOLE_SCOPE}"));
+        }
+        if !self.index.relations.contains(&Relation::StaticFieldPointsTo) {
+            answer.notes.push("partial: `--relations` left out the static fields".to_owned());
+        }
+        Ok(answer)
+    }
+
+    /// Whether two variables may hold the same object.
+    pub fn alias(&self, left: &str, right: &str) -> Result<Alias> {
+        self.answer_from(Relation::VarPointsTo)?;
+        let sides = [self.pointer(left)?, self.pointer(right)?];
+        let [left, right] = sides.each_ref().map(|versions| {
+            versions.iter().flat_map(|version| self.index.set_of(version).members()).collect::<FixedBitSet>()
+        });
+        let shared = left.intersection(&right).map(|at| &self.index.objects[at].entry);
+        let shared: Vec<Row> = shared.map(|object| self.row(&[object], object)).collect();
+        if !shared.is_empty() {
+            return Ok(Alias::Shared(shared));
+        }
+        let unknown = sides.iter().flatten().find(|version| version.may_hold_unknown);
+        Ok(unknown.map_or(Alias::No, |version| Alias::Unknown(self.index.name(&version.entry))))
+    }
+
+    fn calls(&self, keep: impl Fn([usize; 3]) -> bool) -> Vec<Row> {
+        let Index { methods, sites, calls, .. } = &self.index;
+        let row = |[caller, site, callee]: [usize; 3]| {
+            self.row(&[&methods[caller].entry, &sites[site].entry, &methods[callee].entry], &sites[site].entry)
+        };
+        calls.iter().map(|call| call.map(|at| at as usize)).filter(|&call| keep(call)).map(row).collect()
+    }
+
+    fn reachable_method(&self, typed: &str, found: Vec<usize>) -> Result<usize> {
+        let at = Search::methods(&self.index).unambiguous(typed, found)?[0];
+        let method = &self.index.methods[at];
+        if method.reachable { Ok(at) } else { Err(unreachable(&self.index.name(&method.entry))) }
+    }
+
+    /// The calls that may reach a method.
+    pub fn callers(&self, method: &str) -> Result<Answer> {
+        let mut answer = self.answer_from(Relation::CallGraph)?;
+        let at = self.reachable_method(method, Search::methods(&self.index).matches(method))?;
+        answer.rows = self.calls(|[_, _, callee]| callee == at);
+        if !self.index.methods[at].in_scope {
+            answer.notes.push(format!("partial: calls from the libraries are out of scope; for them, {WHOLE_SCOPE}"));
+        }
+        Ok(answer)
+    }
+
+    /// The targets of a call, of the calls on a source line, or of all calls in a method.
+    pub fn callees(&self, method_or_site: &str) -> Result<Answer> {
+        let typed = method_or_site;
+        let mut answer = self.answer_from(Relation::CallGraph)?;
+        let (methods, sites) = (Search::methods(&self.index), Search::sites(&self.index));
+        let (on_line, methods_found) = (sites.on_line(typed), methods.matches(typed));
+        let file = |&at: &usize| self.index.sites[at].entry.location;
+        let names_a_site = !on_line.is_empty() || (methods.exact(typed).is_empty() && !sites.exact(typed).is_empty());
+        let looks_like_a_site = typed.contains('/') || names::source_position(typed).is_some();
+
+        let in_scope = if names_a_site
+            || (methods_found.is_empty() && (looks_like_a_site || !sites.matches(typed).is_empty()))
+        {
+            let in_one_file = !on_line.is_empty() && on_line.iter().all(|at| file(at) == file(&on_line[0]));
+            let found = if in_one_file { on_line } else { self.find(&sites, typed)? };
+            let entries = || found.iter().map(|&at| &self.index.sites[at]);
+            if entries().all(|site| !site.reachable) {
+                return Err(unreachable(typed));
+            }
+            answer.rows = self.calls(|[_, site, _]| found.contains(&site));
+            answer.notes.extend(entries().filter(|site| !site.unresolved.is_empty()).map(|site| {
+                format!("`{}` may have other targets ({})", self.index.name(&site.entry), site.unresolved.join(", "))
+            }));
+            entries().all(|site| site.in_scope)
+        } else {
+            let at = self.reachable_method(typed, methods_found)?;
+            answer.rows = self.calls(|[caller, ..]| caller == at);
+            let method = &self.index.methods[at];
+            if method.unresolved > 0 {
+                answer.notes.push(format!(
+                    "there may be other targets: Unresolved.csv lists {} in this method",
+                    method.unresolved
+                ));
+            }
+            method.in_scope
+        };
+        if !in_scope {
+            answer.notes.push(format!("partial: calls within the libraries are out of scope; for them, {WHOLE_SCOPE}"));
+        }
+        Ok(answer)
+    }
+}

@@ -1,0 +1,116 @@
+//! The index of a result folder: its names once each, and each distinct set once.
+//!
+//! It is hundreds of times smaller than the CSV files, so a query reads it whole and never scans them.
+//! Numbers in it are positions in its own lists, which are sorted by name.
+
+use serde::{Deserialize, Serialize};
+
+use crate::output::Relation;
+
+pub(crate) const INDEX_FILE: &str = ".pointsto-index";
+
+/// Starts the file. Change it whenever the structures below change.
+const MAGIC: &[u8] = b"pointsto index 1\n";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Index {
+    pub relations: Vec<Relation>,
+    pub leaves_out_libraries: bool,
+    /// The first parts of names, mostly methods, which many names share.
+    pub heads: Vec<String>,
+    pub files: Vec<String>,
+    /// The variables in scope, then the static fields.
+    pub pointers: Vec<PointerEntry>,
+    pub objects: Vec<ObjectEntry>,
+    /// Every method of the facts, so that a query can say why one has no rows.
+    pub methods: Vec<MethodEntry>,
+    pub sites: Vec<SiteEntry>,
+    pub sets: Vec<PackedSet>,
+    /// `[caller, site, callee]`
+    pub calls: Vec<[u32; 3]>,
+}
+
+/// A name, and its place in the source as a file and a line.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub head: u32,
+    pub tail: Box<str>,
+    pub location: Option<(u32, u32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PointerEntry {
+    pub entry: Entry,
+    pub set: u32,
+    pub reachable: bool,
+    pub may_hold_unknown: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ObjectEntry {
+    pub entry: Entry,
+    pub reachable: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct MethodEntry {
+    pub entry: Entry,
+    pub reachable: bool,
+    pub in_scope: bool,
+    /// How many unresolved places it holds.
+    pub unresolved: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SiteEntry {
+    pub entry: Entry,
+    pub reachable: bool,
+    pub in_scope: bool,
+    /// Its kinds in `Unresolved.csv`.
+    pub unresolved: Vec<String>,
+}
+
+/// Rising numbers as the steps between them, most of which are stored in one byte.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PackedSet(Vec<u32>);
+
+impl PackedSet {
+    pub fn new(members: impl Iterator<Item = u32>) -> PackedSet {
+        PackedSet(members.scan(0, |last, member| Some(member - std::mem::replace(last, member))).collect())
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().scan(0, |member, &step| {
+            *member += step as usize;
+            Some(*member)
+        })
+    }
+}
+
+impl Index {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_extend(self, MAGIC.to_vec()).expect("a vector takes any number of bytes")
+    }
+
+    /// `None` if the bytes are no index of this version.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Index> {
+        postcard::from_bytes(bytes.strip_prefix(MAGIC)?).ok()
+    }
+
+    pub fn name(&self, entry: &Entry) -> String {
+        [self.heads[entry.head as usize].as_str(), &entry.tail].concat()
+    }
+
+    /// `file:line`, or nothing where the facts have no location.
+    pub fn place(&self, entry: &Entry) -> String {
+        match entry.location {
+            Some((file, 0)) => self.files[file as usize].clone(),
+            Some((file, line)) => format!("{}:{line}", self.files[file as usize]),
+            None => String::new(),
+        }
+    }
+
+    pub fn set_of(&self, pointer: &PointerEntry) -> &PackedSet {
+        &self.sets[pointer.set as usize]
+    }
+}

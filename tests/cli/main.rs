@@ -1,0 +1,13 @@
+//! The command line, run as a user runs it.
+
+mod alias;
+mod analyze;
+mod bad_input;
+mod compare;
+mod folders;
+mod java;
+mod query;
+mod scope;
+#[cfg(feature = "sql")]
+mod sql;
+mod workspace;
