@@ -280,7 +280,8 @@ impl Classes {
         // Without a JDK, the roots of the hierarchy are still known: otherwise no cast could filter anything.
         if name == OBJECT {
             let constructor = Member::new(CONSTRUCTOR, "()V", Flags::PUBLIC, Content::Model(Box::new(|_| {})));
-            Class { members: vec![constructor], ..Class::new(name, Origin::Jdk, None) }
+            let clone = Member::new("clone", "()Ljava/lang/Object;", Flags::PROTECTED | Flags::NATIVE, Content::None);
+            Class { members: vec![constructor, clone], ..Class::new(name, Origin::Jdk, None) }
         } else if ARRAY_INTERFACES.contains(&name) {
             Class {
                 flags: Flags::PUBLIC | Flags::INTERFACE | Flags::ABSTRACT,

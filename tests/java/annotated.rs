@@ -1,0 +1,168 @@
+//! Runs the programs under `programs/`: a file or folder each, in a package of the same name.
+//!
+//! | Comment | Meaning |
+//! |---|---|
+//! | `//! jdk` | Analyse with the JDK, which is otherwise left out |
+//! | `//! entry NAME`, `//! delete CLASS..` | Start at this method; take these classes away |
+//! | `// @name` | Names the objects that the line allocates; others go by their full names |
+//! | `//? x -> {a, b}` | The exact set of the nearest `x` above |
+//! | `//? run calls {A.run}` | The exact targets of the nearest call of `run` above |
+//! | `//? reachable A.m, B.m`, `//? unreachable ..` | Methods, by class and name |
+//! | `//? unresolved KIND` | The line above, or a native method of the file, is reported |
+//!
+//! An expectation may start with the analyses that it is for, as in `//? 1-object, 2-type: x -> {a}`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use libtest_mimic::{Failed, Trial};
+use pointsto::facts::{Heap, Method, Text};
+use pointsto::jvm::Jdk;
+use pointsto::{Facts, Solution};
+
+use crate::support::{classes_of, extract, files_under, programs, solve, without_jdk};
+
+/// What an expectation that names no analysis must hold under; with the JDK, only the first.
+const EVERY_ANALYSIS: [&str; 4] = ["context-insensitive", "1-call-site", "2-object", "2-type"];
+
+pub fn trials() -> Vec<Trial> {
+    let paths = fs::read_dir(programs()).unwrap().map(|entry| entry.unwrap().path());
+    let trial = |path: std::path::PathBuf| {
+        let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
+        Trial::test(format!("programs::{name}"), move || check(&name, &path))
+    };
+    paths.map(trial).collect()
+}
+
+struct Line {
+    file: String,
+    number: u32,
+    text: String,
+}
+
+fn check(name: &str, path: &Path) -> Result<(), Failed> {
+    let mut lines = Vec::new();
+    for file in files_under(path) {
+        let file_name = file.file_name().unwrap().to_str().unwrap();
+        let text = fs::read_to_string(&file)?;
+        let line = |(text, number): (&str, u32)| Line { file: format!("/{file_name}"), number, text: text.to_owned() };
+        lines.extend(text.lines().zip(1..).map(line));
+    }
+    let mut options = without_jdk(classes_of(name));
+    for directive in lines.iter().filter_map(|line| line.text.strip_prefix("//! ")) {
+        match directive.split(' ').collect::<Vec<_>>()[..] {
+            ["jdk"] => options.jdk = Jdk::Default,
+            ["entry", method] => options.entries.push(method.to_owned()),
+            ["delete", ref classes @ ..] => {
+                options.inputs = files_under(&classes_of(name));
+                options.inputs.retain(|file| !classes.iter().any(|class| file.file_stem().unwrap() == *class));
+            }
+            _ => return Err(format!("unknown directive `{directive}`").into()),
+        }
+    }
+    let unnamed = &EVERY_ANALYSIS[..if options.jdk == Jdk::None { EVERY_ANALYSIS.len() } else { 1 }];
+    let mut by_analysis: BTreeMap<&str, Vec<(&Line, &str)>> = BTreeMap::new();
+    for line in &lines {
+        let Some((_, expectation)) = line.text.split_once("//? ") else { continue };
+        let (analyses, claim) = match expectation.split_once(": ") {
+            Some((analyses, claim)) => (analyses.split(", ").collect(), claim),
+            None => (unnamed.to_vec(), expectation),
+        };
+        analyses.into_iter().for_each(|analysis| by_analysis.entry(analysis).or_default().push((line, claim)));
+    }
+    assert!(!by_analysis.is_empty(), "the program expects nothing");
+
+    let facts = extract(&options).into_facts();
+    let mut failures = Vec::new();
+    for (analysis, claims) in by_analysis {
+        let run = Run { facts: &facts, solution: solve(&facts, analysis), lines: &lines };
+        for (line, claim) in claims {
+            let failure = run.check(line, claim).err();
+            failures.extend(
+                failure.map(|found| format!("{}:{}: {analysis}: {claim}, but {found}", line.file, line.number)),
+            );
+        }
+    }
+    if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
+}
+
+struct Run<'a> {
+    facts: &'a Facts,
+    solution: Solution,
+    lines: &'a [Line],
+}
+
+impl Run<'_> {
+    fn check(&self, line: &Line, claim: &str) -> Result<(), String> {
+        let (facts, names) = (self.facts, &self.facts.names);
+        match claim.splitn(3, ' ').collect::<Vec<_>>()[..] {
+            [name, "->", expected] => {
+                let var = self.nearest(line, &facts.var_location, |var| names[var].ends_with(&format!(">/{name}")))?;
+                same_set(expected, self.solution.points_to(var).iter().map(|&heap| self.label(heap)))
+            }
+            [name, "calls", expected] => {
+                let is_call =
+                    |site: &str| site.rsplit('/').nth(1).is_some_and(|call| call.ends_with(&format!(".{name}")));
+                let site = self.nearest(line, &facts.site_location, |site| is_call(&names[site]))?;
+                let edges = self.solution.call_graph().iter().filter(|edge| edge.1 == site);
+                same_set(expected, edges.map(|edge| self.short_name(edge.2)))
+            }
+            [verdict @ ("reachable" | "unreachable"), ..] => {
+                claim[verdict.len() + 1..].split(", ").try_for_each(|name| {
+                    let is_named = |method: Method| self.short_name(method) == name;
+                    match self.solution.reachable().iter().copied().any(is_named) {
+                        _ if !names.methods.ids().any(is_named) => Err(format!("the facts do not name {name}")),
+                        is_reachable if is_reachable == (verdict == "reachable") => Ok(()),
+                        _ => Err(format!("{name} is not")),
+                    }
+                })
+            }
+            ["unresolved", kind] => {
+                let here = facts.site_location.iter().filter(|&&(_, file, number)| {
+                    names[file].ends_with(&line.file) && (number == line.number - 1 || number == 0)
+                });
+                let here: Vec<_> = here.map(|row| Some(row.0)).collect();
+                let is_listed =
+                    self.solution.unresolved().iter().any(|row| row.kind == kind && here.contains(&row.site));
+                is_listed.then_some(()).ok_or("it is not listed".to_owned())
+            }
+            _ => Err("that is no expectation".to_owned()),
+        }
+    }
+
+    fn nearest<T: Copy>(
+        &self,
+        line: &Line,
+        located: &[(T, Text, u32)],
+        is_named: impl Fn(T) -> bool,
+    ) -> Result<T, String> {
+        let above = located.iter().filter(|row| row.2 <= line.number && self.facts.names[row.1].ends_with(&line.file));
+        above
+            .filter(|row| is_named(row.0))
+            .max_by_key(|row| row.2)
+            .map(|row| row.0)
+            .ok_or("there is no such name".to_owned())
+    }
+
+    fn label(&self, heap: Heap) -> String {
+        let label = self.facts.heap_location.iter().find(|row| row.0 == heap).and_then(|&(_, file, number)| {
+            let line =
+                self.lines.iter().find(|line| line.number == number && self.facts.names[file].ends_with(&line.file))?;
+            Some(line.text.split_once("// @")?.1)
+        });
+        label.unwrap_or(&self.facts.names[heap]).to_owned()
+    }
+
+    /// `B.m` for `<a.B: void m(int)>`.
+    fn short_name(&self, method: Method) -> String {
+        let (class, signature) = self.facts.names[method][1..].split_once(": ").unwrap();
+        format!("{}.{}", class.rsplit('.').next().unwrap(), signature.split([' ', '(']).nth(1).unwrap())
+    }
+}
+
+fn same_set(expected: &str, found: impl Iterator<Item = String>) -> Result<(), String> {
+    let members = expected.trim_matches(['{', '}']).split(", ").filter(|member| !member.is_empty());
+    let found: BTreeSet<String> = found.collect();
+    if members.map(str::to_owned).collect::<BTreeSet<_>>() == found { Ok(()) } else { Err(format!("found {found:?}")) }
+}

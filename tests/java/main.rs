@@ -1,0 +1,25 @@
+//! Tests of the JVM front end: a test for each annotated program under `programs/`, and tests of its inputs.
+
+mod annotated;
+mod class_bytes;
+mod inputs;
+mod support;
+
+use libtest_mimic::{Arguments, Trial};
+
+fn main() {
+    let has_jdk = support::has_jdk();
+    if !has_jdk {
+        assert!(std::env::var_os("CI").is_none(), "these tests need `javac` and `jar` on PATH");
+        eprintln!("skipped: the tests that need a JDK, since there is no `javac` on PATH");
+    }
+    let trial = |&(name, test): &(&str, fn())| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    };
+    let with_jdk = annotated::trials().into_iter().chain(inputs::TESTS.iter().map(trial));
+    let trials = with_jdk.map(|trial| trial.with_ignored_flag(!has_jdk)).chain(class_bytes::TESTS.iter().map(trial));
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}

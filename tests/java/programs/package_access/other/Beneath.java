@@ -1,0 +1,3 @@
+package package_access.other;
+
+public class Beneath extends package_access.Base.Widening { public void act() {} }

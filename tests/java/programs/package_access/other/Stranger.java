@@ -1,0 +1,3 @@
+package package_access.other;
+
+public class Stranger extends package_access.Base { public void act() {} }
