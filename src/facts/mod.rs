@@ -4,6 +4,7 @@ pub mod cell;
 mod doop;
 mod folder;
 mod ids;
+mod lint;
 mod names;
 mod owners;
 mod schema;

@@ -14,6 +14,10 @@ pub struct Cell(u32);
 impl Cell {
     /// The cell of an optional column that was left out.
     pub const ABSENT: Cell = Cell(u32::MAX);
+
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// A column of a relation.
@@ -104,6 +108,22 @@ macro_rules! kinds {
                 match kind {
                     $(Kind::$id => Some(self.$table.intern(text).to_cell()),)*
                     Kind::Number => text.parse().ok().map(Cell).filter(|&cell| cell != Cell::ABSENT),
+                }
+            }
+
+            /// The cell of a name that is already known.
+            pub(super) fn find(&self, kind: Kind, name: &str) -> Option<Cell> {
+                match kind {
+                    $(Kind::$id => self.$table.find(name).map(ColumnType::to_cell),)*
+                    Kind::Number => None,
+                }
+            }
+
+            /// How many names of a kind there are.
+            pub(super) fn count(&self, kind: Kind) -> usize {
+                match kind {
+                    $(Kind::$id => self.$table.len(),)*
+                    Kind::Number => 0,
                 }
             }
 

@@ -21,7 +21,8 @@ pub fn read(path: &Path, facts: &mut Facts) -> Result<()> {
     }
     let file = facts.names.texts.intern(&path.file_name().unwrap_or_default().to_string_lossy());
     let main = facts.names.methods.intern(MAIN);
-    // The field's presence is what makes the variable `x` and the object `x` one cell.
+    // The field's presence is what makes the variable `x` and the object `x` one cell. A row of its own keeps it
+    // present when the facts are written out, even if no statement has a `*`.
     let pointee = facts.names.fields.intern(POINTEE_FIELD);
     facts.field_owner.push((pointee, facts.names.types.intern("pointer")));
     facts.entry.push((main,));

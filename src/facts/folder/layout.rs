@@ -148,7 +148,10 @@ fn without_header<'a>(file: &FactFile, text: &'a str) -> Result<Layout<'a>> {
 fn choose_delimiter(file: &FactFile, text: &str) -> Result<u8> {
     let candidates = delimiters(file);
     if file.relation.columns.len() == 1 {
-        return Ok(candidates[0]);
+        // Here a separator can only stand before the empty columns that a spreadsheet leaves.
+        let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().trim_end_matches(' ');
+        let trailing = candidates.into_iter().find(|&delimiter| first.ends_with(char::from(delimiter)));
+        return Ok(trailing.filter(|_| file.is_csv()).unwrap_or(candidates[0]));
     }
     // The runner-up is followed only as far as it fits, which is seldom beyond the first row.
     let mut running: Vec<_> = candidates.iter().map(|&delimiter| (delimiter, Records::new(text, delimiter))).collect();

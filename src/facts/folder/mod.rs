@@ -11,7 +11,7 @@ use std::path::Path;
 pub use write::write_folder;
 
 use super::text_file::read_text;
-use super::{Facts, doop};
+use super::{Facts, doop, lint};
 use crate::error::{Result, Warning};
 use sheet::Sheet;
 
@@ -30,8 +30,12 @@ pub fn read_folder(dir: &Path, facts: &mut Facts) -> Result<Vec<Warning>> {
         return doop::read(dir, facts);
     }
     let (files, unread) = listing::fact_files(dir, &names)?;
+    let mut sources = Vec::new();
     for file in &files {
-        Sheet::parse(file, &read_text(&file.path)?)?.add_to(facts)?;
+        let text = read_text(&file.path)?;
+        let sheet = Sheet::parse(file, &text)?;
+        sheet.add_to(facts)?;
+        sources.push(lint::Source { path: &file.path, relation: file.relation, lines: sheet.lines });
     }
-    Ok(unread.into_iter().collect())
+    Ok(unread.into_iter().chain(lint::check(facts, &sources)).collect())
 }
