@@ -1,0 +1,293 @@
+//! Programs in Doop's format. A line is a file's name and a row, with ` | ` for a tab and `M` for the id of `main`.
+
+use std::collections::BTreeMap;
+
+use tempfile::TempDir;
+
+use crate::support::{Solved, assert_mentions, folder, read, rows};
+
+const MAIN: &str = "<Main: void main(java.lang.String[])>";
+
+/// Besides Doop's own rows there are three shorthands: `class`, `method` and `new`.
+fn doop_folder(program: &str) -> TempDir {
+    let mut files: BTreeMap<String, String> = BTreeMap::new();
+    let prelude = "MainClass Main\nApplicationClass Main\nclass Main | java.lang.Object\nmethod static | M";
+    for line in prelude.lines().chain(program.lines()).map(str::trim).filter(|line| !line.is_empty()) {
+        let (relation, row) = line.split_once(' ').unwrap();
+        let cells = row.split('|').map(str::trim).map(|cell| match cell.strip_prefix('M') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{MAIN}{rest}"),
+            _ => cell.to_owned(),
+        });
+        let cells: Vec<_> = cells.collect();
+        let mut add = |relation: &str, row: &[&str]| {
+            *files.entry(format!("{relation}.facts")).or_default() += &(row.join("\t") + "\n");
+        };
+        match (relation, &cells.iter().map(String::as_str).collect::<Vec<_>>()[..]) {
+            ("class", [class, superclass, interfaces @ ..]) => {
+                add("DirectSuperclass", &[class, superclass]);
+                interfaces.iter().for_each(|interface| add("DirectSuperinterface", &[class, interface]));
+            }
+            ("method", [modifiers, id]) => {
+                let parts: Vec<_> = id[1..].split([':', ' ', '(', ')']).collect();
+                add("Method", &[id, parts[3], parts[4], parts[0], parts[2], "()V", "0"]);
+                modifiers.split(' ').for_each(|modifier| add("Method-Modifier", &[modifier, id]));
+            }
+            ("new", [var, type_name]) => {
+                let (method, heap) = (var.split_once('/').unwrap().0, format!("new {type_name}"));
+                add("NormalHeap", &[&heap, type_name]);
+                add("AssignHeapAllocation", &["i", "0", &heap, var, method, "7"]);
+            }
+            (relation, row) => add(relation, row),
+        }
+    }
+    folder(&files.into_iter().collect::<Vec<_>>())
+}
+
+fn solve(program: &str) -> Solved {
+    Solved::new(read(doop_folder(program)).unwrap().0, "context-insensitive")
+}
+
+fn local(name: &str) -> String {
+    format!("{MAIN}/{name}")
+}
+
+#[test]
+fn objects_flow_through_fields_and_calls_but_numbers_are_left_out() {
+    let solved = solve(
+        "method static | <Main: A id(int,A)>
+         FormalParam 1 | <Main: A id(int,A)> | <Main: A id(int,A)>/@parameter1
+         Return i | 0 | <Main: A id(int,A)>/@parameter1 | <Main: A id(int,A)>
+         Var-Type M/n#_3 | int
+         Var-Type M/got#_9 | A
+         new M/a | A
+         AssignLocal i | 1 | M/n#_3 | M/n#_3 | M
+         StaticMethodInvocation M/Main.id/0 | 2 | <Main: A id(int,A)> | M
+         ActualParam 0 | M/Main.id/0 | M/n#_3
+         ActualParam 1 | M/Main.id/0 | M/a
+         AssignReturnValue M/Main.id/0 | M/b
+         StoreInstanceField i | 3 | M/b | M/a | <A: A next> | M
+         LoadInstanceField i | 4 | M/got#_9 | M/a | <A: A next> | M
+         LoadArrayIndex i | 5 | M/argument | M/@parameter0 | M",
+    );
+    assert_eq!(solved.points_to(&local("got#_9")), ["new A"]);
+    assert_eq!(solved.points_to(&local("argument")), ["java.lang.String::MockObject"]);
+    let Solved { facts, .. } = solved;
+    assert_eq!(facts.names.vars.find(&local("n#_3")), None);
+    let located: Vec<_> = facts.var_location.iter().map(|&(_, file, line)| (&facts.names[file], line)).collect();
+    assert_eq!(located, [("Main.java", 9)]);
+}
+
+#[test]
+fn dispatch_follows_the_virtual_machine() {
+    let solved = solve(
+        "InterfaceType I
+         InterfaceType J
+         DirectSuperinterface J | I
+         method public | <I: void m()>
+         method public | <J: void m()>
+         class a.Base | java.lang.Object
+         method public | <a.Base: void m()>
+         method | <a.Base: void local()>
+         method private | <a.Base: void own()>
+         class b.Sub | a.Base | I
+         method | <b.Sub: void local()>
+         method public | <b.Sub: void own()>
+         class Both | java.lang.Object | I | J
+         new M/sub | b.Sub
+         new M/both | Both
+         VirtualMethodInvocation class-wins | 1 | <I: void m()> | M/sub | M
+         VirtualMethodInvocation most-specific | 2 | <I: void m()> | M/both | M
+         VirtualMethodInvocation package | 3 | <a.Base: void local()> | M/sub | M
+         VirtualMethodInvocation private | 4 | <a.Base: void own()> | M/sub | M",
+    );
+    assert_eq!(solved.callees("class-wins"), ["<a.Base: void m()>"]);
+    assert_eq!(solved.callees("most-specific"), ["<J: void m()>"]);
+    assert_eq!(solved.callees("package"), ["<a.Base: void local()>", "<b.Sub: void local()>"]);
+    assert_eq!(solved.callees("private"), ["<a.Base: void own()>"]);
+}
+
+/// `main` calls, at index 5, a method that throws a `Minor` and a `Major`; `handlers` are `type | start | begin | end`.
+fn caught_by(handlers: &[&str]) -> Vec<String> {
+    let mut program = "class Minor | Fault
+         class Major | Fault
+         class Fault | java.lang.Object
+         method static | <Main: void fail()>
+         new <Main: void fail()>/e | Minor
+         new <Main: void fail()>/e | Major
+         Throw i | 1 | <Main: void fail()>/e | <Main: void fail()>
+         StaticMethodInvocation call | 5 | <Main: void fail()> | M\n"
+        .to_owned();
+    // Last first, and named against their order, so that only `Previous` gives the order.
+    for (place, handler) in handlers.iter().enumerate().rev() {
+        let [caught, start, begin, end] = handler.split(" | ").collect::<Vec<_>>()[..] else { panic!("four cells") };
+        let (name, previous) = (8 - place, 9 - place);
+        program += &format!("ExceptionHandler h{name} | M | {start} | {caught} | {begin} | {end}\n");
+        program += &format!("ExceptionHandler-FormalParam h{name} | M/e{place}\n");
+        program +=
+            &if place > 0 { format!("ExceptionHandler-Previous h{name} | h{previous}\n") } else { String::new() };
+    }
+    let solved = solve(&program);
+    (0..handlers.len()).map(|place| solved.points_to(&local(&format!("e{place}"))).join(", ")).collect()
+}
+
+#[test]
+fn the_first_handler_that_covers_and_fits_takes_an_exception() {
+    let handlers = ["Fault | 10 | 1 | 5", "Minor | 11 | 5 | 6", "Fault | 12 | 1 | 9", "Fault | 13 | 1 | 9"];
+    assert_eq!(caught_by(&handlers), ["", "new Minor", "new Major", ""]);
+}
+
+#[test]
+fn a_handler_whose_range_is_lost_may_or_may_not_catch() {
+    for lost in ["Minor | 7 | 30 | 6", "Minor | 4 | 1 | 30"] {
+        assert_eq!(caught_by(&[lost, "Fault | 12 | 1 | 9"]), ["new Minor", "new Major, new Minor"]);
+    }
+}
+
+#[test]
+fn classes_are_initialised_by_use() {
+    let classes = ["Main", "Made", "Parent", "Read", "Called", "Plain", "Element"];
+    let initializers: String =
+        classes.iter().map(|class| format!("method static | <{class}: void <clinit>()>\n")).collect();
+    let solved = solve(&format!(
+        "{initializers}InterfaceType Plain
+         class Made | Parent | Plain
+         method static | <Called: void run()>
+         new M/made | Made
+         new M/array | Element[]
+         Var-Type M/n | int
+         LoadStaticField i | 1 | M/n | <Read: int count> | M
+         StaticMethodInvocation call | 2 | <Called: void run()> | M"
+    ));
+    let initialised = classes.map(|class| solved.reaches(&format!("<{class}: void <clinit>()>")));
+    assert_eq!(initialised, [true, true, true, true, true, false, false]);
+}
+
+#[test]
+fn arrays_have_the_supertypes_of_their_elements() {
+    let solved = solve(
+        "class C | B
+         class B | java.lang.Object | I
+         InterfaceType I
+         new M/any | C[][]
+         new M/any | int[]
+         AssignCast i | 1 | M/any | M/grid | I[][] | M
+         AssignCast i | 2 | M/any | M/rows | java.lang.Cloneable[] | M
+         AssignCast i | 3 | M/any | M/objects | java.lang.Object[] | M
+         AssignCast i | 4 | M/any | M/serial | java.io.Serializable | M
+         AssignCast i | 5 | M/any | M/flat | C[] | M",
+    );
+    let sets = ["grid", "rows", "objects", "serial", "flat"].map(|var| solved.points_to(&local(var)).join(", "));
+    assert_eq!(sets, ["new C[][]", "new C[][]", "new C[][]", "new C[][], new int[]", ""]);
+}
+
+#[test]
+fn constants_keep_their_spelling_and_get_their_types() {
+    let solved = solve(
+        r#"StringConstant say \\\"hi\\\", A
+         AssignHeapAllocation i | 0 | say \\\"hi\\\", A | M/any | M | 0
+         AssignHeapAllocation i | 1 | <method type (long)long> | M/any | M | 0
+         class java.lang.String | java.lang.Object
+         class java.lang.invoke.MethodType | java.lang.Object
+         AssignCast i | 2 | M/any | M/text | java.lang.String | M
+         FieldInitialValue <Main: java.lang.String KEY> | \\"key\\"
+         LoadStaticField i | 3 | M/key | <Main: java.lang.String KEY> | M"#,
+    );
+    assert_eq!(solved.points_to(&local("text")), [r#"say \\\"hi\\\", A"#]);
+    assert_eq!(solved.points_to(&local("key")), ["key"]);
+}
+
+#[test]
+fn natives_move_objects_and_call_back() {
+    let copy = "<java.lang.System: void arraycopy(java.lang.Object,int,java.lang.Object,int,int)>";
+    let privileged = "<java.security.AccessController: java.lang.Object doPrivileged(java.security.PrivilegedAction)>";
+    let swap =
+        "<sun.misc.Unsafe: boolean compareAndSwapObject(java.lang.Object,long,java.lang.Object,java.lang.Object)>";
+    let solved = solve(&format!(
+        "method static native | {copy}
+         method static native | {privileged}
+         method public native | <java.lang.Thread: void start0()>
+         ThisVar <java.lang.Thread: void start0()> | <java.lang.Thread: void start0()>/@this
+         class Job | java.lang.Thread
+         method public | <Job: void run()>
+         method public | <Job: void finalize()>
+         method public | <Job: java.lang.Object run()>
+         new <Job: java.lang.Object run()>/r | Answer
+         Return i | 1 | <Job: java.lang.Object run()>/r | <Job: java.lang.Object run()>
+         new M/job | Job
+         new M/from | Job[]
+         new M/to | java.lang.Thread[]
+         StoreArrayIndex i | 1 | M/job | M/from | M
+         VirtualMethodInvocation clone | 2 | <java.lang.Object: java.lang.Object clone()> | M/from | M
+         AssignReturnValue clone | M/cloned
+         StaticMethodInvocation copy | 3 | {copy} | M
+         ActualParam 0 | copy | M/cloned
+         ActualParam 2 | copy | M/to
+         LoadArrayIndex i | 4 | M/copied | M/to | M
+         StaticMethodInvocation act | 5 | {privileged} | M
+         ActualParam 0 | act | M/job
+         AssignReturnValue act | M/answer
+         SpecialMethodInvocation start | 6 | <java.lang.Thread: void start0()> | M/job | M
+         Var-Type M/job | Job
+         Field-Modifier volatile | <Job: Answer last>
+         VirtualMethodInvocation swap | 7 | {swap} | M/unsafe | M
+         ActualParam 0 | swap | M/job
+         ActualParam 3 | swap | M/answer
+         LoadInstanceField i | 8 | M/last | M/job | <Job: Answer last> | M"
+    ));
+    assert_eq!(solved.points_to(&local("copied")), ["new Job"]);
+    assert_eq!(solved.points_to(&local("answer")), ["new Answer"]);
+    assert_eq!(solved.points_to(&local("last")), ["new Answer"]);
+    assert!(solved.reaches("<Job: void run()>") && solved.reaches("<Job: void finalize()>"));
+}
+
+#[test]
+fn what_has_no_model_is_reported() {
+    let solved = solve(
+        "method static native | <Main: java.lang.String name()>
+         StaticMethodInvocation name | 1 | <Main: java.lang.String name()> | M
+         AssignReturnValue name | M/name
+         StaticMethodInvocation absent | 2 | <Absent: void run()> | M
+         DynamicMethodInvocation lambda | 3 | <Factory: Site make()> | run | Task | 0 | | 6 | M",
+    );
+    let mut kinds: Vec<_> = solved.solution.unresolved().iter().map(|row| row.kind.as_str()).collect();
+    kinds.sort_unstable();
+    assert_eq!(kinds, ["invokedynamic", "missing-method", "native"]);
+    assert_eq!(solved.points_to(&local("name")), ["java.lang.String::MockObject"]);
+}
+
+#[test]
+fn without_a_main_the_application_is_entered_everywhere() {
+    let dir = doop_folder(
+        "ApplicationClass Api
+         method public | <Api: void open()>
+         ThisVar <Api: void open()> | <Api: void open()>/@this
+         Var-Type <Api: void open()>/@this | Api
+         method private | <Api: void hidden()>",
+    );
+    std::fs::write(dir.path().join("MainClass.facts"), "").unwrap();
+    std::fs::write(dir.path().join("ApplicationClass.facts"), "Api\n").unwrap();
+    let (facts, warnings) = read(dir).unwrap();
+    assert_mentions(&warnings[0], &["no `main`"]);
+    let solved = Solved::new(facts, "andersen");
+    assert_eq!(solved.points_to("<Api: void open()>/@this"), ["Api::MockObject"]);
+    assert!(!solved.reaches("<Api: void hidden()>") && !solved.reaches(MAIN));
+}
+
+#[test]
+fn order_and_repeats_of_rows_change_nothing() {
+    let program = ["class A | B | I", "new M/a | A", "new M/b | A[]", "StoreArrayIndex i | 1 | M/a | M/b | M"];
+    let shuffled: Vec<_> = program.iter().rev().chain(&program).copied().collect();
+    let rows_of = |lines: &[&str]| rows(&read(doop_folder(&lines.join("\n"))).unwrap().0);
+    assert_eq!(rows_of(&program), rows_of(&shuffled));
+}
+
+#[test]
+fn a_bad_row_is_refused_at_its_line() {
+    let cases = [
+        ("Return i | 1 | M/a | M\nReturn i | M/a | M", "Return.facts:2", "needs 4 tab-separated columns"),
+        ("Throw i | first | M/a | M", "Throw.facts:1", "where a number belongs"),
+    ];
+    for (program, place, cause) in cases {
+        assert_mentions(read(doop_folder(program)).unwrap_err(), &[place, cause]);
+    }
+}

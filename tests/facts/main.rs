@@ -1,0 +1,10 @@
+//! Reading and writing facts: our folders, Doop's folders and the textbook notation.
+
+mod docs;
+mod doop;
+mod notation;
+mod reading;
+mod samples;
+mod support;
+mod warnings;
+mod writing;
