@@ -10,11 +10,15 @@ use rustc_hash::FxHashSet;
 
 use crate::facts::{ELEMENT_FIELD, Facts, Field, Heap, Id, IdVec, Method, POINTEE_FIELD, Site, Var};
 use crate::groups::grouped;
+use crate::output::method_of;
 use crate::solution::{SetId, Solution};
 use rules::UnknownRules;
 
 /// Every object passes through it, and it does nothing, so it hides nothing even when there is no JDK.
 const OBJECT_CONSTRUCTOR: &str = "<java.lang.Object: void <init>()>";
+
+/// The end of the name of Java's `main`. The front end supplies its arguments in a variable beside the parameter.
+const JAVA_MAIN: &str = ": void main(java.lang.String[])>";
 
 /// The variables and static fields that may hold a value which their points-to sets lack.
 #[derive(Debug)]
@@ -27,7 +31,6 @@ impl Unknown {
     /// Follows the values that come from unresolved calls, gaps and methods without a body.
     pub fn find(facts: &Facts, solution: &Solution) -> Unknown {
         let program = Reached { facts, solution, methods: IdSet::of(solution.reachable().iter().copied()) };
-        let sets;
         let mut rules = UnknownRules::default();
         program.statements(&mut rules);
         program.calls(&mut rules);
@@ -35,7 +38,9 @@ impl Unknown {
         program.unknown_code(&mut rules);
 
         let watched = rules.load.iter().map(|row| row.2).chain(rules.overridable.iter().map(|row| row.0));
-        sets = Sets::new(solution, watched.collect());
+        let sets = Sets::new(solution, watched.collect());
+        // Bound again, because the rules must be dropped before the sets that they borrow.
+        let mut rules = rules;
         rules.sets.push((&sets,));
         rules.run();
         Unknown {
@@ -144,12 +149,11 @@ impl Reached<'_> {
         let entries = IdSet::of(facts.entry.iter().map(|row| row.0));
         let formals =
             facts.formal_arg.iter().map(|&(method, _, var)| (method, var)).chain(facts.this_var.iter().copied());
-        let of_entries =
-            formals.filter(|&(method, _)| facts.entry.is_empty() || entries.has(method)).map(|(_, var)| var);
+        let is_entry = |method: Method| facts.entry.is_empty() || entries.has(method);
+        let of_entries = formals.filter(|&(method, _)| is_entry(method) && !facts.names[method].ends_with(JAVA_MAIN));
+        let without_object = of_entries.map(|(_, var)| var).filter(|&var| solution.points_to(var).is_empty());
         let caught = facts.catch.iter().map(|row| row.2).filter(|&var| self.runs(var));
-        rules
-            .unknown
-            .extend(of_entries.filter(|&var| solution.points_to(var).is_empty()).chain(caught).map(|var| (var,)));
+        rules.unknown.extend(without_object.chain(caught).map(|var| (var,)));
 
         let stored = IdSet::of(rules.static_store.iter().map(|row| row.0));
         let never_stored: FxHashSet<_> =
@@ -159,13 +163,13 @@ impl Reached<'_> {
 
     fn unknown_code(&self, rules: &mut UnknownRules<'_>) {
         let Reached { facts, solution, .. } = self;
-        let owner = |var: Var| solution.owners().of_var(var).method();
+        let owner = |var: Var| method_of(facts, solution, var);
         let calls =
             facts.vcall.iter().map(|row| (row.2, row.3)).chain(facts.special_call.iter().map(|row| (row.2, row.3)));
         let calls = calls.chain(facts.scall.iter().map(|row| (row.1, row.2)));
         let passes_values = facts.actual_arg.iter().map(|row| row.0).chain(facts.actual_return.iter().map(|row| row.0));
         let shows_its_values = IdSet::of(calls.clone().map(|(site, _)| site).chain(passes_values));
-        // A gap that is not a call may give or take any value of its method.
+        // A gap without arguments or a result in the facts may give or take any value of its method.
         let is_vague = |site: Option<Site>| site.is_none_or(|site| !shows_its_values.has(site));
         let vague =
             IdSet::of(solution.unresolved().iter().filter(|place| is_vague(place.site)).map(|place| place.method));
@@ -194,10 +198,9 @@ impl Reached<'_> {
         let declared = IdSet::of(declared.map(|edge| edge.1));
         rules.opaque.extend(facts.actual_return.iter().filter(|row| declared.has(row.0)).map(|row| (row.0,)));
 
-        let allocated = IdSet::of(facts.alloc.iter().map(|row| row.0));
         for var in facts.names.vars.ids().filter(|&var| owner(var).is_some_and(|method| vague.has(method))) {
             rules.handed_over.push((var,));
-            rules.unknown.extend((!allocated.has(var)).then_some((var,)));
+            rules.unknown.push((var,));
         }
         let called_vaguely =
             IdSet::of(solution.call_graph().iter().filter(|edge| vague.has(edge.0)).map(|edge| edge.2));

@@ -109,7 +109,7 @@ impl<'a> Indexer<'a> {
 
     fn pointers(&mut self, object_numbers: &[u32]) -> (Vec<PointerEntry>, Vec<PackedSet>) {
         let selection = self.selection;
-        let Selection { facts, solution, vars, fields, extent, .. } = selection;
+        let Selection { facts, solution, vars, fields, .. } = selection;
         if !selection.options.writes(Relation::VarPointsTo) && selection.static_fields.is_empty() {
             return (Vec::new(), Vec::new());
         }
@@ -127,7 +127,7 @@ impl<'a> Indexer<'a> {
             entries.push(PointerEntry {
                 entry: self.entry(&facts.names[var], locations.get(&var)),
                 set: set_number(solution.set_of(var)),
-                reachable: self.runs(extent.method_of(var)) || !solution.points_to(var).is_empty(),
+                reachable: self.runs(super::method_of(facts, solution, var)) || !solution.points_to(var).is_empty(),
                 may_hold_unknown: unknown.may_be_in_var(var),
             });
         }

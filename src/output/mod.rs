@@ -10,7 +10,7 @@ mod relations;
 mod scope;
 mod selection;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -18,8 +18,8 @@ use indicatif::HumanBytes;
 use rayon::prelude::*;
 
 pub use relations::Relation;
-pub(crate) use scope::Extent;
 pub use scope::Scope;
+pub(crate) use scope::{Extent, method_of};
 
 use crate::error::{Error, Result};
 use crate::facts::{self, Facts};
@@ -86,20 +86,17 @@ impl ResultFolder {
         let mut written = Written { rows: Vec::new(), leaves_out_libraries: selection.extent.is_partial() };
         self.0.write(|folder| {
             check_space(folder, selection.points_to_bytes())?;
-            let mut write_all = || {
-                let (relations, index) =
-                    rayon::join(|| write_relations(&selection, folder), || write_index(&selection, folder));
-                let mut files = Files::from([(INDEX_FILE.to_owned(), Some(index?)), (SUMMARY_FILE.to_owned(), None)]);
-                for (&relation, (rows, checksum)) in options.relations.iter().zip(relations?) {
-                    files.insert(relation.file_name(), Some(checksum));
-                    written.rows.push((relation, rows));
-                }
-                Ok((files, File::create(folder.join(SUMMARY_FILE))?))
-            };
-            let with_summary = write_all().and_then(|(files, mut file): (Files, File)| {
-                file.write_all((serde_json::to_string_pretty(&summary())? + "\n").as_bytes()).map(|()| files)
-            });
-            with_summary.map_err(|cause| self.0.failure(&cause))
+            let failed = |cause: io::Error| self.0.failure(&cause);
+            let (relations, index) =
+                rayon::join(|| write_relations(&selection, folder), || write_index(&selection, folder));
+            let mut files = Files::from([(INDEX_FILE.to_owned(), Some(index.map_err(failed)?))]);
+            for (&relation, (rows, checksum)) in options.relations.iter().zip(relations.map_err(failed)?) {
+                files.insert(relation.file_name(), Some(checksum));
+                written.rows.push((relation, rows));
+            }
+            write_summary(&summary(), folder).map_err(failed)?;
+            files.insert(SUMMARY_FILE.to_owned(), None);
+            Ok(files)
         })?;
         Ok(written)
     }
@@ -136,6 +133,10 @@ fn write_index(selection: &Selection<'_>, folder: &Path) -> io::Result<Checksum>
     let mut file = Checksummed::new(File::create(folder.join(INDEX_FILE))?);
     file.write_all(&indexer::build(selection).to_bytes())?;
     Ok(file.checksum())
+}
+
+fn write_summary(summary: &impl serde::Serialize, folder: &Path) -> io::Result<()> {
+    fs::write(folder.join(SUMMARY_FILE), serde_json::to_string_pretty(summary)? + "\n")
 }
 
 /// A place for extracted facts.

@@ -86,7 +86,7 @@ impl Selection<'_> {
     fn for_each_set<E>(
         &self,
         relation: Relation,
-        visit: &mut dyn FnMut(&[&str], SetId) -> Result<(), E>,
+        visit: &mut impl FnMut(&[&str], SetId) -> Result<(), E>,
     ) -> Result<(), E> {
         match relation {
             Relation::VarPointsTo => self.var_sets().try_for_each(|(var, set)| visit(&[self.vars.cell(var)], set)),
@@ -107,7 +107,7 @@ impl Selection<'_> {
         let set_bytes: Vec<u64> = self.sets().map(bytes_of).collect();
         let mut total = 0;
         for &relation in &self.options.relations {
-            let Ok(()) = self.for_each_set::<std::convert::Infallible>(relation, &mut |first, set| {
+            let Ok(()): Result<(), std::convert::Infallible> = self.for_each_set(relation, &mut |first, set| {
                 let prefix: u64 = first.iter().copied().map(with_separator).sum();
                 total += prefix * self.set(set).len() as u64 + set_bytes[set.index()];
                 Ok(())

@@ -20,6 +20,11 @@ pub enum Scope {
     All,
 }
 
+/// The method of a variable. One that no statement ties to a method, as in `x = null`, goes by its name.
+pub(crate) fn method_of(facts: &Facts, solution: &Solution, var: Var) -> Option<Method> {
+    solution.owners().of_var(var).method().or_else(|| facts.names.methods.find(split(&facts.names[var]).0))
+}
+
 /// Tells what is in a scope. Only what the facts place in a library class is ever outside it.
 pub(crate) struct Extent<'a> {
     facts: &'a Facts,
@@ -70,13 +75,7 @@ impl<'a> Extent<'a> {
     }
 
     pub fn has_var(&self, var: Var) -> bool {
-        self.method_of(var).is_none_or(|method| self.has_method(method))
-    }
-
-    /// The method of a variable. One that no statement ties to a method, as in `x = null`, goes by its name.
-    pub fn method_of(&self, var: Var) -> Option<Method> {
-        let names = &self.facts.names;
-        self.solution.owners().of_var(var).method().or_else(|| names.methods.find(split(&names[var]).0))
+        method_of(self.facts, self.solution, var).is_none_or(|method| self.has_method(method))
     }
 
     /// The objects whose fields are written: the application's, and the containers behind them.

@@ -18,6 +18,7 @@ pub use sql::sql;
 use crate::error::{Error, Result};
 use crate::output::Relation;
 use crate::output::manifest::{Contents, Manifest};
+use crate::wording::counted;
 use index::{Entry, INDEX_FILE, Index, PointerEntry};
 use resolve::Search;
 
@@ -214,8 +215,9 @@ impl Results {
         calls.iter().map(|call| call.map(|at| at as usize)).filter(|&call| keep(call)).map(row).collect()
     }
 
-    fn reachable_method(&self, typed: &str, found: Vec<usize>) -> Result<usize> {
-        let at = Search::methods(&self.index).unambiguous(typed, found)?[0];
+    fn reachable_method(&self, typed: &str) -> Result<usize> {
+        let search = Search::methods(&self.index);
+        let at = search.unambiguous(typed, search.matches(typed))?[0];
         let method = &self.index.methods[at];
         if method.reachable { Ok(at) } else { Err(unreachable(&self.index.name(&method.entry))) }
     }
@@ -223,7 +225,7 @@ impl Results {
     /// The calls that may reach a method.
     pub fn callers(&self, method: &str) -> Result<Answer> {
         let mut answer = self.answer_from(Relation::CallGraph)?;
-        let at = self.reachable_method(method, Search::methods(&self.index).matches(method))?;
+        let at = self.reachable_method(method)?;
         answer.rows = self.calls(|[_, _, callee]| callee == at);
         if !self.index.methods[at].in_scope {
             answer.notes.push(format!("partial: calls from the libraries are out of scope; for them, {WHOLE_SCOPE}"));
@@ -236,40 +238,51 @@ impl Results {
         let typed = method_or_site;
         let mut answer = self.answer_from(Relation::CallGraph)?;
         let (methods, sites) = (Search::methods(&self.index), Search::sites(&self.index));
-        let (on_line, methods_found) = (sites.on_line(typed), methods.matches(typed));
-        let file = |&at: &usize| self.index.sites[at].entry.location;
-        let names_a_site = !on_line.is_empty() || (methods.exact(typed).is_empty() && !sites.exact(typed).is_empty());
-        let looks_like_a_site = typed.contains('/') || names::source_position(typed).is_some();
-
-        let in_scope = if names_a_site
-            || (methods_found.is_empty() && (looks_like_a_site || !sites.matches(typed).is_empty()))
-        {
-            let in_one_file = !on_line.is_empty() && on_line.iter().all(|at| file(at) == file(&on_line[0]));
-            let found = if in_one_file { on_line } else { self.find(&sites, typed)? };
-            let entries = || found.iter().map(|&at| &self.index.sites[at]);
-            if entries().all(|site| !site.reachable) {
-                return Err(unreachable(typed));
-            }
-            answer.rows = self.calls(|[_, site, _]| found.contains(&site));
-            answer.notes.extend(entries().filter(|site| !site.unresolved.is_empty()).map(|site| {
-                format!("`{}` may have other targets ({})", self.index.name(&site.entry), site.unresolved.join(", "))
-            }));
-            entries().all(|site| site.in_scope)
+        let is_method = if !sites.on_line(typed).is_empty() || !sites.exact(typed).is_empty() {
+            !methods.exact(typed).is_empty()
         } else {
-            let at = self.reachable_method(typed, methods_found)?;
-            answer.rows = self.calls(|[caller, ..]| caller == at);
-            let method = &self.index.methods[at];
-            if method.unresolved > 0 {
-                answer.notes.push(format!(
-                    "there may be other targets: Unresolved.csv lists {} in this method",
-                    method.unresolved
-                ));
-            }
-            method.in_scope
+            // For a name that matches nothing, this chooses the kind of candidates that are listed.
+            let is_like_a_site = typed.contains('/') || names::source_position(typed).is_some();
+            !methods.matches(typed).is_empty() || (!is_like_a_site && sites.matches(typed).is_empty())
+        };
+        let in_scope = if is_method {
+            self.add_calls_in(typed, &mut answer)?
+        } else {
+            self.add_calls_at(typed, &sites, &mut answer)?
         };
         if !in_scope {
             answer.notes.push(format!("partial: calls within the libraries are out of scope; for them, {WHOLE_SCOPE}"));
         }
         Ok(answer)
+    }
+
+    /// Adds the calls in a method, and says whether that is in scope.
+    fn add_calls_in(&self, method: &str, answer: &mut Answer) -> Result<bool> {
+        let at = self.reachable_method(method)?;
+        answer.rows = self.calls(|[caller, ..]| caller == at);
+        let method = &self.index.methods[at];
+        if method.unresolved > 0 {
+            let places = counted(method.unresolved.into(), "place");
+            answer.notes.push(format!("there may be other targets: Unresolved.csv lists {places} in this method"));
+        }
+        Ok(method.in_scope)
+    }
+
+    /// Adds the calls at a site or on a line, and says whether those are in scope.
+    fn add_calls_at(&self, typed: &str, sites: &Search<'_>, answer: &mut Answer) -> Result<bool> {
+        let site = |&at: &usize| &self.index.sites[at];
+        let on_line = sites.on_line(typed);
+        let in_one_file = on_line
+            .first()
+            .is_some_and(|first| on_line.iter().all(|at| site(at).entry.location == site(first).entry.location));
+        let found = if in_one_file { on_line } else { self.find(sites, typed)? };
+        if found.iter().all(|at| !site(at).reachable) {
+            return Err(unreachable(typed));
+        }
+        answer.rows = self.calls(|[_, site, _]| found.contains(&site));
+        answer.notes.extend(found.iter().map(site).filter(|site| !site.unresolved.is_empty()).map(|site| {
+            format!("`{}` may have other targets ({})", self.index.name(&site.entry), site.unresolved.join(", "))
+        }));
+        Ok(found.iter().all(|at| site(at).in_scope))
     }
 }

@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
         [title.to_owned()].into_iter().chain(candidates.iter().take(LISTED).map(line)).chain(more).collect()
     }
 
-    pub fn unknown(&self, typed: &str) -> Error {
+    fn unknown(&self, typed: &str) -> Error {
         let scope = if self.index.leaves_out_libraries && self.noun != "method" {
             " (`--scope app` left out those of the libraries)"
         } else {

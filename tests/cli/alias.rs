@@ -80,6 +80,13 @@ fn unknown_code_may_change_what_it_is_given() {
 }
 
 #[test]
+fn a_gap_that_names_no_variable_may_touch_any_in_its_method() {
+    let helper = "SCall: helper,s,main | Alloc: helper/fresh,f,helper | VarLocation: helper/dropped,Helper.java,1";
+    check(helper, &[], &["helper/fresh", "helper/dropped"]);
+    check(&format!("{helper} | Gap: g,helper,invokedynamic,why"), &["helper/fresh", "helper/dropped"], &["got1"]);
+}
+
+#[test]
 fn values_from_outside_the_program() {
     check("FormalArg: main,0,parameter", &["parameter"], &["got1"]);
     check("StaticLoad: preset,neverStored,main", &["preset"], &["got1"]);

@@ -20,6 +20,13 @@ public class Shop {
         Object picked = pick(kept);
         java.util.List<Object> list = new java.util.ArrayList<>();
         list.add(new Shop());
+        lambdas(args.length);
+    }
+    static void lambdas(int count) {
+        Runnable task = () -> {};
+        Runnable same = task;
+        Object one = count > 1 ? new Box() : task;
+        Object two = count > 2 ? new Box() : task;
     }
 }"#;
 
@@ -47,9 +54,18 @@ fn short_names_reach_the_rows() {
     assert_mentions(&workspace.ask("pointed-by \"Shop.main/new long[]\""), &["/second,", "/value,"]);
     assert_mentions(&workspace.ask("callees Shop.java:9"), &["<shop.Shop$Box: void set(java.lang.Object)>"]);
     assert_eq!(workspace.ask("callers Shop.Box.set").matches("; ").count(), 1);
-    assert_eq!(workspace.ok("query out alias kept picked").stdout, "may\n");
-    assert_eq!(workspace.ok("query out alias left right").stdout, "no\n");
     workspace.refuses("query out points-to Shop.unused/lost", &["unreachable"]);
+}
+
+#[test]
+fn alias_is_no_only_where_proved() {
+    let Some(workspace) = compiled() else { return };
+    workspace.ok("analyze classes -o out");
+    let pairs =
+        [("kept picked", "may"), ("task same", "may"), ("one two", "may"), ("left right", "no"), ("args left", "no")];
+    for (pair, expected) in pairs {
+        assert_eq!(workspace.ok(&format!("query out alias {pair}")).stdout.trim_end(), expected, "{pair}");
+    }
 }
 
 #[test]
