@@ -148,7 +148,7 @@ pub(super) struct BodyBuilder<'a> {
     /// Where the nodes that are added now come from.
     pub position: Position,
     pub locals: SourceLocals,
-    graph: Graph,
+    pub graph: Graph,
     handlers: Vec<(ClassId, Value)>,
     channels: FxHashMap<(ClassId, Value, Option<LocalChannel>), LocalChannel>,
 }

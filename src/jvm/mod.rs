@@ -24,6 +24,7 @@ mod ledger;
 mod models;
 mod naming;
 mod reach;
+mod reflection;
 mod scopes;
 mod simplify;
 mod ssa;

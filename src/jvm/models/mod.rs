@@ -9,6 +9,9 @@ use super::descriptor;
 
 /// Adds a call, with or in place of its model, and gives its result. `inputs` are the receiver and the arguments.
 pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> Value {
+    if let Some(result) = super::reflection::call(body, call, inputs) {
+        return result;
+    }
     let classes = body.classes;
     match (&*classes[call.method.class].name, &*classes[call.method].name, inputs) {
         ("java.lang.System", "arraycopy", &[_, from, _, to, _, _]) => {
