@@ -107,3 +107,23 @@ impl<W: Write> Write for Checksummed<W> {
         self.inner.flush()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_file_is_checked_once_its_time_stamp_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("Large.csv");
+        let fill = |byte: u8| fs::write(&path, vec![byte; ALWAYS_CHECKED_BYTES as usize + 1]).unwrap();
+        fill(b'a');
+        let files = Files::from([("Large.csv".to_owned(), Some(Checksum::of_file(&path).unwrap()))]);
+        let manifest = Manifest { contents: Contents::Results, files };
+        manifest.write(folder.path()).unwrap();
+        for (byte, is_intact) in [(b'a', true), (b'b', false)] {
+            fill(byte);
+            assert_eq!(manifest.is_intact(folder.path(), "Large.csv"), Ok(is_intact));
+        }
+    }
+}

@@ -106,9 +106,8 @@ fn check_space(folder: &Path, needed: u64) -> Result<()> {
     match destination::free_space(folder) {
         Some(free) if free < needed => {
             let (needed, free) = (HumanBytes(needed), HumanBytes(free));
-            Err(Error::new(format!("the results need at least {needed}, but the disk has {free} free")).help(
-                "write less with `--scope app` or `--relations CallGraph,Reachable`, or choose a more precise `-a`",
-            ))
+            Err(Error::new(format!("the results need at least {needed}, but the disk has {free} free"))
+                .help("write fewer files, as with `--relations CallGraph,Reachable`, or choose a more precise `-a`"))
         }
         _ => Ok(()),
     }
@@ -157,5 +156,30 @@ impl FactFolder {
             let files = destination::file_names(folder).and_then(|names| names.into_iter().map(checksummed).collect());
             files.map_err(|cause| self.0.failure(&cause))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Analysis, Solver};
+
+    #[test]
+    fn the_space_that_the_sets_need_is_known_before_writing() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (source, out) = (scratch.path().join("book.pts"), scratch.path().join("out"));
+        fs::write(&source, "p = new Box; q = &apple; q = &pear; p.item = q; r = p.item").unwrap();
+        let mut program = crate::input::Program::open(source).unwrap();
+        let solution = program.solve(&Solver::new(Analysis::default())).unwrap();
+        let options = Options::default();
+        ResultFolder::new(&out, &[]).unwrap().write(program.facts(), &solution, &options, || ()).unwrap();
+
+        let bytes_after_header = |relation: &Relation| {
+            fs::read_to_string(out.join(relation.file_name())).unwrap().split_once('\n').unwrap().1.len() as u64
+        };
+        let written: u64 = Relation::all().iter().filter(|it| it.is_points_to()).map(bytes_after_header).sum();
+        assert_eq!(Selection::new(program.facts(), &solution, &options).points_to_bytes(), written);
+        assert!(check_space(&out, written).is_ok());
+        assert_eq!(check_space(&out, u64::MAX).is_err(), cfg!(unix));
     }
 }

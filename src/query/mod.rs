@@ -127,7 +127,7 @@ impl Results {
     /// Resolves the name of a variable or an object. If nothing has it, its method may tell why.
     fn find(&self, search: &Search<'_>, typed: &str) -> Result<Vec<usize>> {
         let found = search.matches(typed);
-        if found.is_empty() {
+        if found.is_empty() && typed.contains('/') {
             let methods = Search::methods(&self.index).matches(names::split(typed).0);
             let methods: Vec<_> = methods.into_iter().map(|at| &self.index.methods[at]).collect();
             if let Some(first) = methods.first().map(|method| self.index.name(&method.entry)) {
