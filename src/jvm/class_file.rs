@@ -1,4 +1,4 @@
-//! One class file: its declarations and its constant pool. With `bytecode`, the only user of noak's reader.
+//! One class file: its declarations and its constant pool.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,6 +6,7 @@ use std::fmt;
 use noak::MStr;
 use noak::error::DecodeError;
 use noak::reader::attributes::{BootstrapMethods, ConstantValue, SourceFile};
+pub(super) use noak::reader::cpool::MethodKind as HandleKind;
 use noak::reader::cpool::{self, ConstantPool, Index, Item};
 
 use super::bytecode::Code;
@@ -57,20 +58,33 @@ pub(super) struct MemberRef<'a> {
     pub descriptor: Cow<'a, str>,
 }
 
+/// A method handle constant.
+pub(super) struct Handle<'a> {
+    pub kind: HandleKind,
+    pub member: MemberRef<'a>,
+}
+
 /// An `invokedynamic` call site or a dynamic constant.
 pub(super) struct Dynamic<'a> {
-    pub bootstrap: MemberRef<'a>,
+    pub file: &'a ClassFile,
+    pub bootstrap: Handle<'a>,
+    /// The bootstrap method's static arguments, for [`ClassFile::constant`]. They may form a cycle.
+    pub arguments: Vec<PoolIndex>,
     pub name: Cow<'a, str>,
     pub descriptor: Cow<'a, str>,
 }
 
 /// What `ldc` can load.
 pub(super) enum Constant<'a> {
-    Number,
+    Integer(i32),
+    /// A number of another type, with that type's descriptor.
+    Number(&'static str),
     Text(Cow<'a, str>),
-    Class,
-    MethodType,
-    MethodHandle,
+    /// An internal name.
+    Class(Cow<'a, str>),
+    /// A descriptor.
+    MethodType(Cow<'a, str>),
+    MethodHandle(Handle<'a>),
     Dynamic(Dynamic<'a>),
 }
 
@@ -79,6 +93,7 @@ pub(super) struct Declaration<'a> {
     pub flags: Flags,
     pub superclass: Option<Cow<'a, str>>,
     pub interfaces: Vec<Cow<'a, str>>,
+    /// The methods and then the fields, each in the order of the file.
     pub members: Vec<Member>,
     pub source_file: Option<Cow<'a, str>>,
 }
@@ -120,8 +135,13 @@ impl ClassFile {
         Ok(ClassFile { parsed: parsed.map_err(|malformed| malformed.at(&place))?, name, place })
     }
 
-    fn pool(&self) -> &ConstantPool<'_> {
-        self.parsed.borrow_dependent().class.pool()
+    /// The class as noak reads it, for its attributes and those of its members.
+    pub fn reader(&self) -> &noak::reader::Class<'_> {
+        &self.parsed.borrow_dependent().class
+    }
+
+    pub fn pool(&self) -> &ConstantPool<'_> {
+        self.reader().pool()
     }
 
     pub fn declaration(&self) -> Result<Declaration<'_>, Malformed> {
@@ -162,7 +182,7 @@ impl ClassFile {
         Code::decode(&self.parsed.borrow_dependent().methods[method], self.pool())
     }
 
-    fn utf8<'a>(&'a self, index: Index<cpool::Utf8<'a>>) -> Result<Cow<'a, str>, Malformed> {
+    pub fn utf8<'a>(&'a self, index: Index<cpool::Utf8<'a>>) -> Result<Cow<'a, str>, Malformed> {
         Ok(text(self.pool().get(index)?.content))
     }
 
@@ -188,13 +208,20 @@ impl ClassFile {
 
     pub fn constant(&self, index: PoolIndex) -> Result<Constant<'_>, Malformed> {
         Ok(match self.pool().get(index.typed()?)? {
-            Item::Integer(_) | Item::Float(_) | Item::Long(_) | Item::Double(_) => Constant::Number,
+            Item::Integer(integer) => Constant::Integer(integer.value),
+            Item::Float(_) => Constant::Number("F"),
+            Item::Long(_) => Constant::Number("J"),
+            Item::Double(_) => Constant::Number("D"),
             Item::String(constant) => Constant::Text(self.utf8(constant.string)?),
-            Item::Class(_) => Constant::Class,
-            Item::MethodType(_) => Constant::MethodType,
-            Item::MethodHandle(_) => Constant::MethodHandle,
+            Item::Class(class) => Constant::Class(self.utf8(class.name)?),
+            Item::MethodType(type_) => Constant::MethodType(self.utf8(type_.descriptor)?),
+            Item::MethodHandle(handle) => Constant::MethodHandle(self.handle(handle)?),
             _ => Constant::Dynamic(self.dynamic(index)?),
         })
+    }
+
+    fn handle(&self, handle: &cpool::MethodHandle<'_>) -> Result<Handle<'_>, Malformed> {
+        Ok(Handle { kind: handle.kind, member: self.member(handle.reference.into())? })
     }
 
     pub fn dynamic(&self, index: PoolIndex) -> Result<Dynamic<'_>, Malformed> {
@@ -205,12 +232,18 @@ impl ClassFile {
         else {
             return Err(Malformed::new("an instruction names the wrong kind of constant"));
         };
-        let table = self.parsed.borrow_dependent().class.attributes().find_attribute::<BootstrapMethods<'_>>(pool)?;
+        let table = self.reader().attributes().find_attribute::<BootstrapMethods<'_>>(pool)?;
         let bootstrap = table.and_then(|table| table.methods().into_iter().nth(usize::from(*bootstrap_method_attr)));
         let bootstrap = bootstrap.ok_or(Malformed::new("a bootstrap method is missing"))??;
         let site = pool.get(*name_and_type)?;
         Ok(Dynamic {
-            bootstrap: self.member(pool.get(bootstrap.method_ref())?.reference.into())?,
+            file: self,
+            bootstrap: self.handle(pool.get(bootstrap.method_ref())?)?,
+            arguments: bootstrap
+                .arguments()
+                .into_iter()
+                .map(|index| index.map(PoolIndex::from))
+                .collect::<Result<_, _>>()?,
             name: self.utf8(site.name)?,
             descriptor: self.utf8(site.descriptor)?,
         })

@@ -242,14 +242,14 @@ impl Translator<'_, '_> {
     fn constant(&mut self, index: PoolIndex) -> Result<Value> {
         let classes = self.body.classes;
         Ok(match self.file.constant(index)? {
-            Constant::Number => Value::NONE,
+            Constant::Integer(_) | Constant::Number(_) => Value::NONE,
             Constant::Text(text) => self.body.text(&text),
-            Constant::Class => {
+            Constant::Class(_) => {
                 let class = self.used_class(index)?;
                 self.body.class_object(class)
             }
-            Constant::MethodType => self.body.supplied("constant", classes.named("java/lang/invoke/MethodType")),
-            Constant::MethodHandle => self.body.supplied("constant", classes.named("java/lang/invoke/MethodHandle")),
+            Constant::MethodType(_) => self.body.supplied("constant", classes.named("java/lang/invoke/MethodType")),
+            Constant::MethodHandle(_) => self.body.supplied("constant", classes.named("java/lang/invoke/MethodHandle")),
             Constant::Dynamic(constant) => models::dynamic(self.body, &constant, &[]),
         })
     }

@@ -61,7 +61,7 @@ fn set_own_static(body: &mut BodyBuilder<'_>, name: &str, value: Value) {
 
 /// Adds an `invokedynamic` call or a dynamic constant, and gives its result.
 pub(super) fn dynamic(body: &mut BodyBuilder<'_>, site: &Dynamic<'_>, _arguments: &[Value]) -> Value {
-    let bootstrap = descriptor::spell_class(&site.bootstrap.class);
-    body.gap("invokedynamic", format!("{bootstrap}.{} for `{}`", site.bootstrap.name, site.name), None);
+    let bootstrap = descriptor::spell_class(&site.bootstrap.member.class);
+    body.gap("invokedynamic", format!("{bootstrap}.{} for `{}`", site.bootstrap.member.name, site.name), None);
     Value::NONE
 }
