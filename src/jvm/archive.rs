@@ -1,58 +1,64 @@
-//! Jars and jmods, and what their manifests say.
+//! Jars, wars and jmods, on disk or inside each other.
 
 use std::fmt;
 use std::fs::File;
 use std::io::{Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use memmap2::Mmap;
 use zip::ZipArchive;
 
+use super::tree::Stored;
 use crate::error::{Error, Result};
 
-/// The most that one entry may inflate to. Real class files stay under a few megabytes.
-const MAX_ENTRY_BYTES: u64 = 64 << 20;
+/// The most that a class or resource may inflate to. Real class files stay under a few megabytes.
+pub(super) const MAX_ENTRY_BYTES: u64 = 64 << 20;
+/// The most that an archive inside another may inflate to.
+const MAX_NESTED_BYTES: u64 = 512 << 20;
+/// How many archives may lie round a file: a jar in a war in an ear in a zip.
+const MAX_DEPTH: usize = 4;
 
 /// A file's bytes, which all threads read at once.
 #[derive(Clone)]
-pub(super) struct MappedFile(Arc<Mmap>);
+pub(super) enum Bytes {
+    Mapped(Arc<Mmap>),
+    Inflated(Arc<Vec<u8>>),
+}
 
-impl MappedFile {
-    pub fn open(path: &Path) -> Result<MappedFile> {
+impl Bytes {
+    pub fn of_file(path: &Path) -> Result<Bytes> {
         // SAFETY: the map is only read, and inputs are not rewritten during a run, which the JVM assumes as well.
         // A run touches a small part of a JDK of over 100 MB, so reading it whole costs that much more memory.
         let map = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
-        Ok(MappedFile(Arc::new(map.map_err(|cause| Error::io("read", path, &cause))?)))
+        Ok(Bytes::Mapped(Arc::new(map.map_err(|cause| Error::io("read", path, &cause))?)))
     }
 }
 
-impl AsRef<[u8]> for MappedFile {
+impl AsRef<[u8]> for Bytes {
     fn as_ref(&self) -> &[u8] {
-        &self.0
+        match self {
+            Bytes::Mapped(map) => map,
+            Bytes::Inflated(bytes) => bytes,
+        }
     }
 }
 
-/// Reads all that a decompressor gives, within the limit for one entry.
-pub(super) fn inflate(reader: impl Read, expected_size: u64) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(expected_size.min(MAX_ENTRY_BYTES) as usize);
-    if reader.take(MAX_ENTRY_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_ENTRY_BYTES {
-        return Err(std::io::Error::other(format!("it is larger than the limit of {} MiB", MAX_ENTRY_BYTES >> 20)));
+/// Reads all that a decompressor gives, which must not be more than the `size` that was declared.
+pub(super) fn inflate(reader: impl Read, size: u64) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(size as usize);
+    if reader.take(size + 1).read_to_end(&mut bytes)? as u64 > size {
+        return Err(std::io::Error::other("an entry is larger than it says"));
     }
     Ok(bytes)
 }
 
 pub(super) struct Archive {
-    path: PathBuf,
-    zip: ZipArchive<Cursor<MappedFile>>,
+    place: String,
+    /// 1 for a file on disk.
+    depth: usize,
+    zip: ZipArchive<Cursor<Bytes>>,
     pub is_jmod: bool,
-}
-
-/// The attributes of a manifest's main section that the launcher acts on.
-#[derive(Default)]
-pub(super) struct Manifest {
-    pub main_class: Option<String>,
-    pub class_path: Vec<PathBuf>,
 }
 
 fn unreadable(place: impl fmt::Display, cause: impl fmt::Display) -> Error {
@@ -61,12 +67,23 @@ fn unreadable(place: impl fmt::Display, cause: impl fmt::Display) -> Error {
         .help("if the file was cut short or damaged, build or download it again")
 }
 
+fn beyond_limit(place: String, problem: String) -> Error {
+    Error::new(problem).at(place).help("unpack the archive and give the folder")
+}
+
 impl Archive {
-    pub fn open(path: &Path) -> Result<Archive> {
-        let bytes = MappedFile::open(path)?;
+    pub fn open(stored: &Stored) -> Result<Arc<Archive>> {
+        let place = stored.place();
+        let (bytes, depth) = match stored {
+            Stored::File(path) => (Bytes::of_file(path)?, 1),
+            Stored::Archive(outer, entry) if outer.depth < MAX_DEPTH => {
+                (Bytes::Inflated(outer.read(*entry, MAX_NESTED_BYTES)?.into()), outer.depth + 1)
+            }
+            _ => return Err(beyond_limit(place, format!("archives nest deeper than the limit of {MAX_DEPTH}"))),
+        };
         let is_jmod = bytes.as_ref().starts_with(b"JM");
-        let zip = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| unreadable(path.display(), cause))?;
-        Ok(Archive { path: path.to_owned(), zip, is_jmod })
+        let zip = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| unreadable(&place, cause))?;
+        Ok(Arc::new(Archive { place, depth, zip, is_jmod }))
     }
 
     /// The number and the path of every entry.
@@ -76,33 +93,22 @@ impl Archive {
 
     pub fn place(&self, entry: usize) -> String {
         let name = self.zip.name_for_index(entry).and_then(Result::ok).unwrap_or_default();
-        format!("{}!/{name}", self.path.display())
+        format!("{}!/{name}", self.place)
     }
 
-    pub fn read(&self, entry: usize) -> Result<Vec<u8>> {
+    /// What the entry says that it inflates to.
+    pub fn size(&self, entry: usize) -> Result<u64> {
+        Ok(self.zip.by_index_data(entry).map_err(|cause| unreadable(self.place(entry), cause))?.size())
+    }
+
+    pub fn read(&self, entry: usize, limit: u64) -> Result<Vec<u8>> {
+        let size = self.size(entry)?;
+        if size > limit {
+            let problem = format!("this entry inflates to more than the limit of {} MiB", limit >> 20);
+            return Err(beyond_limit(self.place(entry), problem));
+        }
         let mut zip = self.zip.clone();
         let file = zip.by_index(entry).map_err(|cause| unreadable(self.place(entry), cause))?;
-        let size = file.size();
         inflate(file, size).map_err(|cause| unreadable(self.place(entry), cause))
-    }
-
-    pub fn manifest(&self) -> Result<Manifest> {
-        let Some(entry) = self.zip.index_for_name("META-INF/MANIFEST.MF") else { return Ok(Manifest::default()) };
-        // A line that starts with a space continues the one before.
-        let text = String::from_utf8_lossy(&self.read(entry)?).replace("\r\n", "\n").replace('\r', "\n");
-        let text = text.replace("\n ", "");
-        let attribute = |wanted: &str| {
-            let mut main_section =
-                text.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(':'));
-            main_section.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim())
-        };
-        let beside_jar = |url: &str| {
-            let path = percent_encoding::percent_decode_str(url.strip_prefix("file:").unwrap_or(url));
-            self.path.with_file_name(&*path.decode_utf8_lossy())
-        };
-        Ok(Manifest {
-            main_class: attribute("Main-Class").map(str::to_owned),
-            class_path: attribute("Class-Path").unwrap_or_default().split_whitespace().map(beside_jar).collect(),
-        })
     }
 }

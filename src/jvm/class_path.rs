@@ -1,10 +1,9 @@
-//! From the paths that the user gives to a list of classes, in the order in which they hide each other.
+//! From the paths that the user gives to lists of classes and resources, in the order in which they hide each other.
 //!
 //! Inputs and class folders are read at once, since their classes are named by content. Of library jars and
 //! the JDK only the index is read.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,32 +15,33 @@ use super::Options;
 use super::archive::Archive;
 use super::class_file::ClassFile;
 use super::classes::Origin;
-use super::image::{Image, Resource};
+use super::image::Image;
 use super::jdk::{self, Runtime};
+use super::resources::{Resource, Resources, SERVICES};
+use super::tree::{File, Stored, Tree, files_under, loader_name};
 use crate::error::{Error, Result, Warning};
+
+/// The most that the archives inside archives and the classes of the inputs may inflate to, in all.
+const MAX_INFLATED_BYTES: u64 = 2 << 30;
+const MODULE_INFO: &str = "module-info.class";
+const BOOT_LAUNCHER: &str = "org/springframework/boot/loader/";
 
 pub(super) enum Source {
     Parsed(Arc<ClassFile>),
-    File(PathBuf),
-    Archive(Arc<Archive>, usize),
-    Image(Arc<Image>, Resource),
+    Stored(Stored),
 }
 
 impl Source {
-    pub fn load(&self, name: &str) -> Result<Arc<ClassFile>> {
+    pub fn load(&self) -> Result<Arc<ClassFile>> {
         match self {
             Source::Parsed(file) => Ok(file.clone()),
-            Source::File(path) => read_class(path).map(Arc::new),
-            Source::Archive(archive, entry) => {
-                ClassFile::parse(archive.read(*entry)?, archive.place(*entry)).map(Arc::new)
-            }
-            Source::Image(image, resource) => ClassFile::parse(image.read(resource)?, image.place(name)).map(Arc::new),
+            Source::Stored(stored) => parse(stored),
         }
     }
 }
 
-fn read_class(path: &Path) -> Result<ClassFile> {
-    ClassFile::parse(fs::read(path).map_err(|cause| Error::io("read", path, &cause))?, path.display().to_string())
+fn parse(stored: &Stored) -> Result<Arc<ClassFile>> {
+    ClassFile::parse(stored.read()?, stored.place()).map(Arc::new)
 }
 
 pub(super) struct Found {
@@ -53,78 +53,51 @@ pub(super) struct Found {
 #[derive(Default)]
 pub(super) struct ClassPath {
     pub classes: Vec<Found>,
-    /// What the manifests of the inputs name as `Main-Class`.
+    pub resources: Resources,
+    /// The classes that the manifests of the inputs start.
     pub main_classes: Vec<String>,
     /// The inputs and libraries that were opened.
     pub files: Vec<PathBuf>,
     pub jdk_home: Option<PathBuf>,
     pub warnings: Vec<Warning>,
+    /// The Java version whose classes multi-release jars give.
+    release: u32,
     /// Classes of `.jmod` inputs, which stand in for the JDK's own.
     patches: Vec<Found>,
     opened: FxHashSet<PathBuf>,
-    libraries: VecDeque<PathBuf>,
+    libraries: VecDeque<Stored>,
     manifest_folders: BTreeSet<PathBuf>,
     sources: Vec<PathBuf>,
+    inflated_bytes: u64,
 }
 
-const ARCHIVES: &[&str] = &["jar", "jmod", "war"];
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|actual| extensions.iter().any(|extension| actual.eq_ignore_ascii_case(extension)))
-}
-
-/// Module descriptors are no classes, and macOS keeps a file's attributes in a `._` twin.
-fn is_ignored(file_name: &str) -> bool {
-    file_name.starts_with("._") || file_name.starts_with("module-info.")
-}
-
-fn files_under(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name() {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && !is_ignored(&entry.file_name().to_string_lossy()) => {
-                files.push(entry.into_path());
-            }
-            // A link that loops or dangles hides no class.
-            Err(error) if error.io_error().is_some_and(|cause| cause.kind() != std::io::ErrorKind::NotFound) => {
-                let path = error.path().unwrap_or(folder).to_owned();
-                return Err(Error::io("read", &path, &error.into()));
-            }
-            _ => {}
-        }
-    }
-    Ok(files)
-}
-
-fn with_extension(files: &[PathBuf], extensions: &[&str]) -> Vec<PathBuf> {
-    files.iter().filter(|file| has_extension(file, extensions)).cloned().collect()
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }
 
 impl ClassPath {
     pub fn open(options: &Options) -> Result<ClassPath> {
-        let mut path = ClassPath { jdk_home: options.jdk.home()?, ..ClassPath::default() };
+        let mut path = ClassPath { jdk_home: options.jdk.home()?, release: u32::MAX, ..ClassPath::default() };
         // As in the JVM, the JDK hides the class path.
         path.add_jdk()?;
         for input in &options.inputs {
-            path.add(input, Origin::Application)?;
+            path.add_path(input, Origin::Application)?;
         }
         let compiled_at = path.classes.len();
-        let listed = options.libraries.iter().flat_map(std::env::split_paths);
-        path.libraries.extend(listed.filter(|library| !library.as_os_str().is_empty()));
+        for library in options.libraries.iter().flat_map(std::env::split_paths) {
+            let library = library.parent().filter(|_| library.ends_with("*")).unwrap_or(&library);
+            path.libraries.extend((!library.as_os_str().is_empty()).then(|| Stored::File(library.to_owned())));
+        }
         while let Some(library) = path.libraries.pop_front() {
-            let folder_of_wildcard = library.parent().filter(|_| library.ends_with("*"));
-            path.add(folder_of_wildcard.unwrap_or(&library), Origin::Library)?;
+            path.add(&library, Origin::Library)?;
         }
         std::mem::take(&mut path.manifest_folders).iter().for_each(|folder| path.index_folder(folder));
         if !path.sources.is_empty() {
-            let binaries: Vec<_> =
-                path.files.iter().filter(|file| !has_extension(file, &["java", "class"])).cloned().collect();
+            let is_binary = |file: &&PathBuf| !has_extension(file, "java") && !has_extension(file, "class");
+            let binaries: Vec<_> = path.files.iter().filter(is_binary).cloned().collect();
             let compiled = jdk::compile(&path.sources, &binaries, path.jdk_home.as_deref())?;
             let libraries = path.classes.split_off(compiled_at);
-            path.add_class_files(
-                &with_extension(&files_under(compiled.path(), usize::MAX)?, &["class"]),
-                Origin::Application,
-            )?;
+            path.read_classes(&files_under(compiled.path(), usize::MAX)?, Origin::Application)?;
             path.classes.extend(libraries);
         }
         let patches = std::mem::take(&mut path.patches);
@@ -133,91 +106,200 @@ impl ClassPath {
     }
 
     fn add_jdk(&mut self) -> Result<()> {
-        match self.jdk_home.as_deref().map(jdk::runtime).transpose()? {
-            None => {}
-            Some(Runtime::Image(path)) => {
+        let Some(home) = self.jdk_home.clone() else { return Ok(()) };
+        match jdk::runtime(&home)? {
+            Runtime::Image(path) => {
+                self.release = jdk::release(&home).unwrap_or(u32::MAX);
                 let image = Arc::new(Image::open(&path)?);
-                self.classes.extend(image.classes()?.into_iter().map(|(name, resource)| Found {
-                    name: name.into(),
-                    origin: Origin::Jdk,
-                    source: Source::Image(image.clone(), resource),
-                }));
+                for (name, entry) in image.classes()? {
+                    self.add_class(&name, Origin::Jdk, Source::Stored(Stored::Image(image.clone(), entry)));
+                }
             }
-            Some(Runtime::Jars(lib)) => {
-                let mut jars =
-                    with_extension(&[files_under(&lib, 1)?, files_under(&lib.join("ext"), 1)?].concat(), &["jar"]);
-                jars.sort_by_key(|jar| !jar.ends_with("rt.jar"));
-                let archives: Vec<_> = jars.par_iter().map(|jar| Archive::open(jar)).collect();
-                for archive in archives {
-                    self.index_archive(archive?, Origin::Jdk);
+            Runtime::Jars(lib) => {
+                self.release = 8;
+                let mut jars = files_under(&lib, 1)?;
+                jars.extend(files_under(&lib.join("ext"), 1)?);
+                jars.retain(|file| file.has_extension("jar"));
+                jars.sort_by_key(|jar| jar.path != "rt.jar");
+                let open = |jar: &File| Tree::of_archive(&Archive::open(&jar.stored)?, self.release);
+                let trees: Vec<_> = jars.par_iter().map(open).collect();
+                for tree in trees {
+                    let mut files = tree?.files;
+                    self.index_classes(&files, Origin::Jdk);
+                    files.retain(|file| file.path.starts_with(SERVICES));
+                    self.add_resources(files, Origin::Jdk, &FxHashSet::default());
                 }
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, path: &Path, origin: Origin) -> Result<()> {
+    fn add(&mut self, stored: &Stored, origin: Origin) -> Result<()> {
+        if let Stored::File(path) = stored {
+            return self.add_path(path, origin);
+        }
+        self.count_inflated(stored)?;
+        self.add_archive(stored, origin)
+    }
+
+    fn add_path(&mut self, path: &Path, origin: Origin) -> Result<()> {
         if !self.opened.insert(path.canonicalize().map_err(|cause| Error::io("read", path, &cause))?) {
             return Ok(());
         }
         self.files.push(path.to_owned());
+        let stored = Stored::File(path.to_owned());
         if path.is_dir() {
-            self.add_folder(path, origin)
-        } else if has_extension(path, &["class"]) {
-            self.add_class_files(&[path.to_owned()], origin)
-        } else if has_extension(path, &["java"]) {
+            self.add_tree(Tree::of_folder(path, self.release)?, origin, true)
+        } else if has_extension(path, "class") {
+            self.read_classes(&[File { path: path.display().to_string(), stored }], origin).map(drop)
+        } else if has_extension(path, "java") {
             self.sources.push(path.to_owned());
             Ok(())
         } else {
-            self.add_archive(path, origin)
+            self.add_archive(&stored, origin)
         }
     }
 
-    /// An input folder stands for its classes, or else its sources, or else its jars. Other jars are libraries.
-    fn add_folder(&mut self, folder: &Path, origin: Origin) -> Result<()> {
-        let files = files_under(folder, usize::MAX)?;
-        let classes = with_extension(&files, &["class"]);
-        let compiles = classes.is_empty() && origin == Origin::Application;
-        let sources = if compiles { with_extension(&files, &["java"]) } else { Vec::new() };
-        let archives = with_extension(&files, ARCHIVES);
-        self.add_class_files(&classes, origin)?;
-        if origin == Origin::Application && !(classes.is_empty() && sources.is_empty()) {
-            self.sources.extend(sources);
-            self.libraries.extend(archives);
-            return Ok(());
+    fn add_archive(&mut self, stored: &Stored, origin: Origin) -> Result<()> {
+        let archive = Archive::open(stored)?;
+        let tree = Tree::of_archive(&archive, self.release)?;
+        if let Stored::File(jar) = stored {
+            self.follow_manifest(jar, &tree.manifest.class_path, origin);
         }
-        archives.iter().try_for_each(|archive| self.add(archive, origin))
-    }
-
-    fn add_class_files(&mut self, files: &[PathBuf], origin: Origin) -> Result<()> {
-        self.classes.extend(by_content(files.par_iter().map(|file| read_class(file)).collect(), origin)?);
+        let first = self.classes.len();
+        self.add_tree(tree, origin, false)?;
+        if archive.is_jmod && origin == Origin::Application {
+            self.patches.extend(self.classes.drain(first..));
+        }
         Ok(())
     }
 
-    fn add_archive(&mut self, path: &Path, origin: Origin) -> Result<()> {
-        let archive = Archive::open(path)?;
-        let manifest = archive.manifest()?;
-        let (present, absent): (Vec<_>, Vec<_>) = manifest.class_path.into_iter().partition(|library| library.exists());
-        let (folders, present): (Vec<_>, Vec<_>) = present.into_iter().partition(|library| library.is_dir());
-        self.manifest_folders.extend(folders);
-        if origin == Origin::Library {
-            // The JVM searches a jar's own class path straight after the jar.
-            present.into_iter().rev().for_each(|library| self.libraries.push_front(library));
-            self.index_archive(archive, origin);
-            return Ok(());
+    fn follow_manifest(&mut self, jar: &Path, class_path: &[String], origin: Origin) {
+        let mut jars = Vec::new();
+        for url in class_path {
+            let path = percent_encoding::percent_decode_str(url.strip_prefix("file:").unwrap_or(url));
+            let library = jar.with_file_name(&*path.decode_utf8_lossy());
+            if library.is_dir() {
+                self.manifest_folders.insert(library);
+            } else if library.exists() {
+                jars.push(Stored::File(library));
+            } else if origin == Origin::Application {
+                let problem = format!("the manifest's Class-Path names `{}`, which does not exist", library.display());
+                self.warnings
+                    .push(Warning::new(problem).at(jar.display()).help("put it there, or name it with `--lib`"));
+            }
         }
-        self.libraries.extend(present);
-        self.main_classes.extend(manifest.main_class);
-        self.warnings.extend(absent.iter().map(|library| {
-            Warning::new(format!("the manifest's Class-Path names `{}`, which does not exist", library.display()))
-                .at(path.display())
-                .help("put it there, or name it with `--lib`")
+        self.add_libraries(jars, origin);
+    }
+
+    /// The JVM searches a library's own class path straight after the library.
+    fn add_libraries(&mut self, libraries: Vec<Stored>, origin_of_user: Origin) {
+        if origin_of_user == Origin::Application {
+            self.libraries.extend(libraries);
+        } else {
+            libraries.into_iter().rev().for_each(|library| self.libraries.push_front(library));
+        }
+    }
+
+    /// An input stands for its classes, or else a folder's sources, or else its archives.
+    fn add_tree(&mut self, tree: Tree, origin: Origin, is_folder: bool) -> Result<()> {
+        let Tree { files, manifest } = tree;
+        let (mut archives, mut files): (Vec<_>, Vec<_>) = files.into_iter().partition(File::is_archive);
+        let is_application = origin == Origin::Application;
+        if is_application
+            && (manifest.start_class.is_some() || files.iter().any(|file| file.path.contains("BOOT-INF/")))
+        {
+            files.retain(|file| !file.path.contains(BOOT_LAUNCHER));
+        }
+        let first = self.classes.len();
+        let roots = if is_application || is_folder {
+            self.read_classes(&files, origin)?
+        } else {
+            self.index_classes(&files, origin);
+            FxHashSet::default()
+        };
+        let mut has_code = self.classes.len() > first;
+        if is_application && !has_code {
+            for source in files.iter().filter(|file| file.has_extension("java")) {
+                if let Stored::File(path) = &source.stored {
+                    self.sources.push(path.clone());
+                    has_code = true;
+                }
+            }
+        }
+        self.add_resources(files, origin, &roots);
+        if has_code && !is_folder {
+            // Any other archive among classes is data.
+            archives.retain(File::is_in_library_folder);
+        }
+        if is_application {
+            self.main_classes.extend(manifest.start_class.or(manifest.main_class));
+        }
+        let all_are_in_lib = archives.iter().all(File::is_in_library_folder);
+        let is_own = |file: &File| is_application && !has_code && (all_are_in_lib || !file.is_in_library_folder());
+        let (own, libraries): (Vec<_>, Vec<_>) = archives.into_iter().partition(is_own);
+        own.iter().try_for_each(|archive| self.add(&archive.stored, origin))?;
+        self.add_libraries(libraries.into_iter().map(|library| library.stored).collect(), origin);
+        Ok(())
+    }
+
+    /// Adds the class files among `files` under the names that they give themselves, and says where those names start.
+    fn read_classes(&mut self, files: &[File], origin: Origin) -> Result<FxHashSet<String>> {
+        let files: Vec<_> = files.iter().filter(|file| file.has_extension("class")).collect();
+        files.iter().try_for_each(|file| self.count_inflated(&file.stored))?;
+        let parsed: Vec<_> = files.par_iter().map(|file| parse(&file.stored)).collect();
+        let mut roots = FxHashSet::default();
+        for (file, class) in files.iter().zip(parsed) {
+            if class.is_err() && file.name() == MODULE_INFO {
+                continue;
+            }
+            let class = class?;
+            let root = file.path.strip_suffix(".class").and_then(|path| path.strip_suffix(&class.name));
+            roots.extend(root.map(str::to_owned));
+            self.add_class(&class.name, origin, Source::Parsed(class.clone()));
+        }
+        Ok(roots)
+    }
+
+    /// Adds the class files among `files` under their paths, unread.
+    fn index_classes(&mut self, files: &[File], origin: Origin) {
+        let no_roots = FxHashSet::default();
+        for file in files {
+            let name = if file.path.contains("-INF/") { loader_name(&file.path, &no_roots) } else { &file.path };
+            if let Some(name) = name.strip_suffix(".class") {
+                self.add_class(name, origin, Source::Stored(file.stored.clone()));
+            }
+        }
+    }
+
+    fn add_class(&mut self, name: &str, origin: Origin, source: Source) {
+        if MODULE_INFO.strip_suffix(".class") == Some(name) {
+            self.resources.modules.push(source);
+        } else {
+            self.classes.push(Found { name: name.into(), origin, source });
+        }
+    }
+
+    fn add_resources(&mut self, files: Vec<File>, origin: Origin, roots: &FxHashSet<String>) {
+        let resources = files.into_iter().filter(|file| !file.has_extension("class") && !file.has_extension("java"));
+        self.resources.files.extend(resources.map(|File { path, stored }| Resource {
+            name: loader_name(&path, roots).to_owned(),
+            origin,
+            stored,
         }));
-        let mut entries: Vec<_> = class_entries(&archive).collect();
-        entries.sort_by_key(|(_, name)| name.starts_with("META-INF/"));
-        let parse = |&(entry, _): &(usize, &str)| ClassFile::parse(archive.read(entry)?, archive.place(entry));
-        let classes = by_content(entries.par_iter().map(parse).collect(), origin)?;
-        if archive.is_jmod { &mut self.patches } else { &mut self.classes }.extend(classes);
+    }
+
+    fn count_inflated(&mut self, stored: &Stored) -> Result<()> {
+        let Stored::Archive(archive, entry) = stored else { return Ok(()) };
+        self.inflated_bytes = self.inflated_bytes.saturating_add(archive.size(*entry)?);
+        if self.inflated_bytes > MAX_INFLATED_BYTES {
+            let limit = MAX_INFLATED_BYTES >> 30;
+            return Err(Error::new(format!(
+                "the classes and nested archives inflate to more than the limit of {limit} GiB"
+            ))
+            .at(stored.place())
+            .help("unpack the archive and give the folder"));
+        }
         Ok(())
     }
 
@@ -230,28 +312,7 @@ impl ClassPath {
         self.classes.extend(entries.filter_map(|entry| {
             let path = entry.ok()?.into_path();
             let name = path.strip_prefix(folder).ok()?.to_str()?.strip_suffix(".class")?.replace(MAIN_SEPARATOR, "/");
-            Some(Found { name: name.into(), origin: Origin::Library, source: Source::File(path) })
+            Some(Found { name: name.into(), origin: Origin::Library, source: Source::Stored(Stored::File(path)) })
         }));
     }
-
-    fn index_archive(&mut self, archive: Archive, origin: Origin) {
-        let archive = Arc::new(archive);
-        let root = if archive.is_jmod { "classes/" } else { "" };
-        self.classes.extend(class_entries(&archive).filter_map(|(entry, name)| {
-            let name = name.strip_prefix(root).filter(|name| !name.starts_with("META-INF/"))?;
-            Some(Found { name: name.into(), origin, source: Source::Archive(archive.clone(), entry) })
-        }));
-    }
-}
-
-/// The entries that hold classes, with their paths up to `.class`.
-fn class_entries(archive: &Archive) -> impl Iterator<Item = (usize, &str)> {
-    let entries = archive.entries().filter(|(_, path)| !path.rsplit('/').next().is_some_and(is_ignored));
-    entries.filter_map(|(entry, path)| Some((entry, path.strip_suffix(".class")?)))
-}
-
-fn by_content(files: Vec<Result<ClassFile>>, origin: Origin) -> Result<Vec<Found>> {
-    let found =
-        |file: ClassFile| Found { name: file.name.as_str().into(), origin, source: Source::Parsed(Arc::new(file)) };
-    files.into_iter().map(|file| file.map(found)).collect()
 }

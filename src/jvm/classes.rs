@@ -14,6 +14,7 @@ use super::body::BodyBuilder;
 use super::class_file::ClassFile;
 use super::class_path::{Found, Source};
 use super::descriptor;
+use super::resources::Resources;
 use crate::error::{Error, Result};
 use crate::facts::{Id, ids};
 
@@ -43,6 +44,11 @@ impl MemberId {
     /// Whether code names this member although no class that we have declares it.
     pub fn is_absent(self) -> bool {
         self.index >= FIRST_ABSENT
+    }
+
+    /// Its position in [`Class::members`].
+    pub fn position(self) -> usize {
+        self.index as usize
     }
 }
 
@@ -125,6 +131,11 @@ impl Class {
         self.flags.intersects(flags)
     }
 
+    /// Whether the class can have instances of its own.
+    pub fn is_concrete(&self) -> bool {
+        !self.is(Flags::ABSTRACT | Flags::INTERFACE)
+    }
+
     pub fn package(&self) -> &str {
         self.name.rsplit_once('.').map_or("", |(package, _)| package)
     }
@@ -154,12 +165,13 @@ pub(super) struct Classes {
     pub application: Vec<ClassId>,
     /// The classes of the inputs that the JDK's hide.
     pub hidden_by_jdk: Vec<Arc<str>>,
+    pub resources: Resources,
 }
 
 impl Classes {
     /// Of several classes with one name, the first counts.
-    pub fn new(class_path: Vec<Found>) -> Classes {
-        let mut classes = Classes::default();
+    pub fn new(class_path: Vec<Found>, resources: Resources) -> Classes {
+        let mut classes = Classes { resources, ..Classes::default() };
         classes.on_class_path.reserve(class_path.len());
         for Found { name, origin, source } in class_path {
             match classes.on_class_path.entry(name.clone()) {
@@ -185,6 +197,34 @@ impl Classes {
         })
     }
 
+    /// The class on the class path with that internal name. Unlike [`Classes::named`], it keeps no other name.
+    pub fn find(&self, name: &str) -> Option<ClassId> {
+        self.on_class_path.get(name).copied()
+    }
+
+    /// Whether the class path has a class with that internal name.
+    pub fn exists(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// Such as `a/B`. This loads nothing.
+    pub fn internal_name(&self, class: ClassId) -> &str {
+        &self.slots[class.index()].name
+    }
+
+    /// Where on the class path the class was found. This loads nothing.
+    pub fn origin(&self, class: ClassId) -> Origin {
+        self.slots[class.index()].source.as_ref().map_or(Origin::Missing, |&(origin, _)| origin)
+    }
+
+    /// The application and library classes, unloaded, in the order of the class path.
+    pub fn outside_jdk(&self) -> impl Iterator<Item = (ClassId, &Source)> {
+        self.slots.iter().take(self.on_class_path.len()).filter_map(|(index, slot)| match &slot.source {
+            Some((Origin::Application | Origin::Library, source)) => Some((ClassId::new(index), source)),
+            _ => None,
+        })
+    }
+
     /// The class that a reference type's descriptor names.
     pub fn described(&self, descriptor: &str) -> Option<ClassId> {
         descriptor::class_name(descriptor).map(|name| self.named(name))
@@ -199,6 +239,11 @@ impl Classes {
 
     pub fn array_of(&self, component: ClassId) -> ClassId {
         self.named(&descriptor::array_of(&self.slots[component.index()].name))
+    }
+
+    /// Keeps an error for [`Classes::check`].
+    pub fn or_report<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.errors.push(error)).ok()
     }
 
     /// Fails if a class that was asked for could not be read.
@@ -270,10 +315,10 @@ impl Classes {
 
     fn load(&self, slot: &Slot) -> Class {
         let name = &*slot.name;
-        match slot.source.as_ref().map(|(origin, source)| self.read(name, *origin, source)) {
-            Some(Ok(Some(class))) => return class,
-            Some(Err(error)) => drop(self.errors.push(error)),
-            Some(Ok(None)) | None => {}
+        if let Some((origin, source)) = &slot.source
+            && let Some(class) = self.or_report(self.read(name, *origin, source)).flatten()
+        {
+            return class;
         }
         let object = self.named(OBJECT);
         let dimensions = name.len() - name.trim_start_matches('[').len();
@@ -308,7 +353,7 @@ impl Classes {
 
     /// `None` where the file holds another class than its path says, which the JVM would not find either.
     fn read(&self, name: &str, origin: Origin, source: &Source) -> Result<Option<Class>> {
-        let file = source.load(name)?;
+        let file = source.load()?;
         let declaration = file.declaration().map_err(|malformed| malformed.at(&file.place))?;
         let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
         let source_path =

@@ -7,7 +7,7 @@ use std::ffi::CStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::archive::{MappedFile, inflate};
+use super::archive::{Bytes, MAX_ENTRY_BYTES, inflate};
 use crate::error::{Error, Result};
 
 const MAGIC: u32 = 0xCAFE_DADA;
@@ -25,24 +25,27 @@ const EXTENSION: usize = 4;
 const OFFSET: usize = 5;
 const COMPRESSED_SIZE: usize = 6;
 const SIZE: usize = 7;
+type Location = [usize; SIZE + 1];
 
 pub(super) struct Image {
     path: PathBuf,
-    bytes: MappedFile,
+    bytes: Bytes,
     is_big_endian: bool,
     offsets: Range<usize>,
     strings: Range<usize>,
 }
 
 /// Where one class lies in the image.
-pub(super) struct Resource {
+#[derive(Clone)]
+pub(super) struct Entry {
     bytes: Range<usize>,
-    is_compressed: bool,
+    /// Where the word that locates its attributes is.
+    located_at: usize,
 }
 
 impl Image {
     pub fn open(path: &Path) -> Result<Image> {
-        let bytes = MappedFile::open(path)?;
+        let bytes = Bytes::of_file(path)?;
         let is_big_endian = bytes.as_ref().starts_with(&MAGIC.to_be_bytes());
         let mut image = Image { path: path.to_owned(), bytes, is_big_endian, offsets: 0..0, strings: 0..0 };
         let header: Option<Vec<usize>> = (0..HEADER_BYTES).step_by(4).map(|at| image.word(at)).collect();
@@ -76,8 +79,8 @@ impl Image {
     }
 
     /// The attributes of a location, by kind. Each is a byte for its kind and length, then a big-endian value.
-    fn location(&self, offset: usize) -> Option<[usize; SIZE + 1]> {
-        let mut rest = self.bytes.as_ref().get(self.offsets.end + offset..)?;
+    fn location(&self, located_at: usize) -> Option<Location> {
+        let mut rest = self.bytes.as_ref().get(self.offsets.end + self.word(located_at)?..)?;
         let mut attributes = [0; SIZE + 1];
         loop {
             let (&tag, after) = rest.split_first()?;
@@ -94,17 +97,16 @@ impl Image {
     }
 
     /// The internal name and the place of every class.
-    pub fn classes(&self) -> Result<Vec<(String, Resource)>> {
+    pub fn classes(&self) -> Result<Vec<(String, Entry)>> {
         let mut classes = Vec::new();
         let mut visit = |at: usize| {
-            let location = self.location(self.word(at)?)?;
+            let location = self.location(at)?;
             let is_compressed = location[COMPRESSED_SIZE] != 0;
             let start = self.strings.end.checked_add(location[OFFSET])?;
             let bytes = start..start.checked_add(location[if is_compressed { COMPRESSED_SIZE } else { SIZE }])?;
             self.bytes.as_ref().get(bytes.clone())?;
-            if self.string(location[EXTENSION])? == "class" && location[PARENT] != 0 {
-                let name = [self.string(location[PARENT])?, self.string(location[BASE])?].join("/");
-                classes.push((name, Resource { bytes, is_compressed }));
+            if self.string(location[EXTENSION])? == "class" {
+                classes.push((self.name(&location)?, Entry { bytes, located_at: at }));
             }
             Some(())
         };
@@ -112,19 +114,27 @@ impl Image {
         Ok(classes)
     }
 
-    pub fn place(&self, class: &str) -> String {
-        format!("{}!/{class}.class", self.path.display())
+    fn name(&self, location: &Location) -> Option<String> {
+        let (parent, base) = (self.string(location[PARENT])?, self.string(location[BASE])?);
+        Some(if parent.is_empty() { base.to_owned() } else { [parent, base].join("/") })
     }
 
-    pub fn read(&self, resource: &Resource) -> Result<Vec<u8>> {
-        let bytes = &self.bytes.as_ref()[resource.bytes.clone()];
-        if !resource.is_compressed {
+    pub fn place(&self, entry: &Entry) -> String {
+        let name = self.location(entry.located_at).and_then(|location| self.name(&location));
+        format!("{}!/{}.class", self.path.display(), name.unwrap_or_default())
+    }
+
+    pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
+        let bytes = &self.bytes.as_ref()[entry.bytes.clone()];
+        let location = self.location(entry.located_at).ok_or_else(|| self.damaged())?;
+        if location[COMPRESSED_SIZE] == 0 {
             return Ok(bytes.to_vec());
         }
-        let decompressor = self.word(resource.bytes.start + DECOMPRESSOR_NAME_AT).and_then(|name| self.string(name));
+        let decompressor = self.word(entry.bytes.start + DECOMPRESSOR_NAME_AT).and_then(|name| self.string(name));
         match (decompressor, bytes.get(COMPRESSION_HEADER_BYTES..)) {
             (Some("zip"), Some(payload)) => {
-                inflate(flate2::read::ZlibDecoder::new(payload), payload.len() as u64).map_err(|_| self.damaged())
+                inflate(flate2::read::ZlibDecoder::new(payload), MAX_ENTRY_BYTES.min(location[SIZE] as u64))
+                    .map_err(|_| self.damaged())
             }
             (Some(other), Some(_)) => Err(Error::new(format!("this JDK image is compressed with `{other}`"))
                 .at(self.path.display())

@@ -63,13 +63,20 @@ pub(super) fn runtime(home: &Path) -> Result<Runtime> {
     Err(Error::new("this is no JDK: it has neither `lib/modules` nor `rt.jar`").at(home.display()).help(CHOOSE_A_JDK))
 }
 
+fn version(home: &Path) -> Option<String> {
+    let release =
+        ["release", "Contents/Home/release"].iter().find_map(|file| fs::read_to_string(home.join(file)).ok())?;
+    Some(release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?.trim_matches('"').to_owned())
+}
+
+/// The first number of the version, from Java 9.
+pub(super) fn release(home: &Path) -> Option<u32> {
+    version(home)?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
 /// Such as `JDK 17.0.2`, or the folder where the JDK does not give its version.
 pub(super) fn describe(home: &Path) -> String {
-    let release = fs::read_to_string(home.join("release")).unwrap_or_default();
-    match release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")) {
-        Some(version) => format!("JDK {}", version.trim_matches('"')),
-        None => format!("the JDK in {}", home.display()),
-    }
+    version(home).map_or_else(|| format!("the JDK in {}", home.display()), |version| format!("JDK {version}"))
 }
 
 /// Compiles with the `javac` of `home` if it has one, and gives the folder of classes.

@@ -5,6 +5,7 @@
 //! (`translate`) or from a model (`models`), on any thread. One thread writes the bodies out (`emit`) in the
 //! order in which they were reached, so the facts do not depend on the number of threads.
 
+mod annotations;
 mod archive;
 mod body;
 mod bytecode;
@@ -25,12 +26,14 @@ mod models;
 mod naming;
 mod reach;
 mod reflection;
+mod resources;
 mod scopes;
 mod simplify;
 mod ssa;
 #[cfg(test)]
 mod tests;
 mod translate;
+mod tree;
 
 use std::path::PathBuf;
 
@@ -79,8 +82,9 @@ pub struct Extraction {
 impl Extraction {
     /// Extracts every method that may run from the entries.
     pub fn new(options: &Options) -> Result<Extraction> {
-        let ClassPath { classes, main_classes, files, jdk_home, mut warnings, .. } = ClassPath::open(options)?;
-        let classes = Classes::new(classes);
+        let ClassPath { classes, resources, main_classes, files, jdk_home, mut warnings, .. } =
+            ClassPath::open(options)?;
+        let classes = Classes::new(classes, resources);
         classes.application.par_iter().for_each(|&class| _ = classes.ancestors(class));
         classes.check()?;
         warnings.extend(classes.hidden_by_jdk.first().map(|example| {

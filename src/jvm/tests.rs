@@ -16,7 +16,7 @@ fn every_method_of_the_jdk_translates() {
     }
     let found = ClassPath::open(&Options::default()).unwrap().classes;
     let names: Vec<_> = found.iter().map(|class| class.name.clone()).collect();
-    let (classes, entries) = (Classes::new(found), Entries::default());
+    let (classes, entries) = (Classes::new(found, Default::default()), Entries::default());
     let translate_class = |name: &std::sync::Arc<str>| {
         let class = classes.named(name);
         assert_eq!(classes[class].origin, Origin::Jdk, "{name}: {:?}", classes.check());

@@ -1,0 +1,125 @@
+//! What the class path holds besides the classes that code names: resource files, service providers and subtypes.
+
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::annotations::provided_services;
+use super::class_path::Source;
+use super::classes::{ClassId, Classes, Flags, Origin};
+use super::descriptor;
+use super::tree::Stored;
+
+pub(super) const SERVICES: &str = "META-INF/services/";
+
+/// A file that is no class.
+pub(super) struct Resource {
+    /// As a class loader is asked for it, such as `a/b/messages.properties`.
+    pub name: String,
+    pub origin: Origin,
+    pub stored: Stored,
+}
+
+#[derive(Default)]
+pub(super) struct Resources {
+    /// In the order of the class path. Of the JDK's, only the lists of service providers.
+    pub files: Vec<Resource>,
+    /// Each `module-info.class`.
+    pub modules: Vec<Source>,
+    module_providers: OnceLock<Vec<(String, String)>>,
+    subtypes: OnceLock<SubtypeIndex>,
+}
+
+#[derive(Default)]
+struct SubtypeIndex {
+    direct: FxHashMap<ClassId, Vec<ClassId>>,
+    concrete: FxHashSet<ClassId>,
+}
+
+impl Classes {
+    /// The resources of the application and its libraries, in the order of the class path.
+    pub fn resources(&self) -> impl Iterator<Item = &Resource> {
+        self.resources.files.iter().filter(|resource| resource.origin != Origin::Jdk)
+    }
+
+    /// The bytes of a resource. One that cannot be read is empty until [`Classes::check`] reports it.
+    pub fn read_resource(&self, resource: &Resource) -> Vec<u8> {
+        self.or_report(resource.stored.read()).unwrap_or_default()
+    }
+
+    /// The classes that `META-INF/services` and `module-info` name for a service, the JDK's included.
+    /// A class that was not found is among them, as a missing class.
+    pub fn service_providers(&self, service: ClassId) -> Vec<ClassId> {
+        let service = &self[service].name;
+        let internal_name = descriptor::unspell_class(service);
+        let in_modules = self.module_providers().iter().filter(|(provided, _)| *provided == internal_name);
+        let mut providers: Vec<_> = in_modules.map(|(_, provider)| self.named(provider)).collect();
+        for list in self.resources.files.iter().filter(|file| file.name.strip_prefix(SERVICES) == Some(service)) {
+            providers.extend(self.listed_classes(list));
+        }
+        let mut seen = FxHashSet::default();
+        providers.retain(|&provider| seen.insert(provider));
+        providers
+    }
+
+    /// The classes in a file that names one on each line, with `#` before comments.
+    pub fn listed_classes(&self, list: &Resource) -> Vec<ClassId> {
+        let bytes = self.read_resource(list);
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let names = text.split(['\n', '\r']).filter_map(|line| line.split('#').next()).map(str::trim);
+        names.filter(|name| !name.is_empty()).map(|name| self.named(&descriptor::unspell_class(name))).collect()
+    }
+
+    fn module_providers(&self) -> &[(String, String)] {
+        self.resources.module_providers.get_or_init(|| {
+            let provided = |module: &Source| {
+                let file = module.load()?;
+                provided_services(&file).map_err(|malformed| malformed.at(&file.place))
+            };
+            // On the class path the JVM ignores a module descriptor, so a broken one stops nothing.
+            self.resources.modules.iter().flat_map(|module| provided(module).unwrap_or_default()).collect()
+        })
+    }
+
+    /// The application and library classes of that type that can have instances, sorted by name.
+    /// The first call reads every library class, so prefer [`Classes::application_subtypes`] where that will do.
+    pub fn concrete_subtypes(&self, of: ClassId) -> Vec<ClassId> {
+        let index = self.resources.subtypes.get_or_init(|| self.index_subtypes());
+        let (mut found, mut unvisited) = (FxHashSet::from_iter([of]), vec![of]);
+        while let Some(class) = unvisited.pop() {
+            unvisited.extend(index.direct.get(&class).into_iter().flatten().filter(|&&subtype| found.insert(subtype)));
+        }
+        let mut concrete: Vec<_> = found.into_iter().filter(|class| index.concrete.contains(class)).collect();
+        concrete.sort_unstable_by_key(|&class| self.internal_name(class));
+        concrete
+    }
+
+    /// The application's classes of that type that can have instances, in the order of the class path.
+    pub fn application_subtypes(&self, of: ClassId) -> impl Iterator<Item = ClassId> {
+        let is_subtype = move |&class: &ClassId| self[class].is_concrete() && self.ancestors(class).contains(&of);
+        self.application.iter().copied().filter(is_subtype)
+    }
+
+    /// Keeps no library class in memory, and skips those that cannot be read, as the JVM does until one is used.
+    fn index_subtypes(&self) -> SubtypeIndex {
+        let mut index = SubtypeIndex::default();
+        let mut in_jdk = FxHashSet::default();
+        for (class, source) in self.outside_jdk() {
+            let Ok(file) = source.load() else { continue };
+            let Ok(declaration) = file.declaration() else { continue };
+            if file.name != self.internal_name(class) {
+                continue;
+            }
+            index.concrete.extend((!declaration.flags.intersects(Flags::ABSTRACT | Flags::INTERFACE)).then_some(class));
+            for supertype in declaration.superclass.iter().chain(&declaration.interfaces).map(|name| self.named(name)) {
+                index.direct.entry(supertype).or_default().push(class);
+                if self.origin(supertype) == Origin::Jdk && in_jdk.insert(supertype) {
+                    for &ancestor in &self.ancestors(supertype)[1..] {
+                        index.direct.entry(ancestor).or_default().push(supertype);
+                    }
+                }
+            }
+        }
+        index
+    }
+}
