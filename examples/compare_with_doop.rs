@@ -2,21 +2,22 @@
 //!
 //!     cargo run --release --example compare_with_doop -- FACTS RESULTS ANALYSIS [--list]
 //!
-//! The exit status is 1 if the application's rows differ in more than pseudo objects and merged objects.
+//! The exit status is 1 if the application's rows differ in more than pseudo objects.
+//! Objects that Doop merges are merged on both sides first.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
 
-use pointsto::facts::read_folder;
+use pointsto::facts::{Type, read_folder};
 use pointsto::{Facts, Solver};
 
 /// A variable with an object, a site with a callee, or a method with nothing.
 type Row<'a> = (&'a str, &'a str);
 type Rows<'a> = HashSet<Row<'a>>;
 
-const PSEUDO: &str = "a pseudo or merged object";
+const PSEUDO: &str = "a pseudo object";
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -41,17 +42,12 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let their_edges: Rows = without_contexts(&edges).collect();
     let our_edges: Rows =
         solution.call_graph().iter().map(|&(_, site, callee)| (&names[site], &names[callee])).collect();
-    let their_objects: Rows = without_contexts(&points_to).map(|(heap, var)| (var, heap)).collect();
+    let merged = Merged::new(&facts, &in_application);
+    let their_objects: Rows = without_contexts(&points_to).map(|(heap, var)| (var, merged.name(heap))).collect();
     let our_vars = names.vars.ids().filter(|&var| in_application(&names[var]));
-    let our_objects: Rows =
-        our_vars.flat_map(|var| solution.points_to(var).iter().map(move |&heap| (&names[var], &names[heap]))).collect();
+    let our_rows = our_vars.flat_map(|var| solution.points_to(var).iter().map(move |&heap| (var, heap)));
+    let our_objects: Rows = our_rows.map(|(var, heap)| (&names[var], merged.name(&names[heap]))).collect();
 
-    let shared_heaps: HashSet<&str> = facts.shared_heap.iter().map(|&(heap,)| &names[heap]).collect();
-    let is_pseudo = |heap: &str| {
-        let is_builder =
-            heap.contains("/new java.lang.StringBuilder/") || heap.contains("/new java.lang.StringBuffer/");
-        is_builder || shared_heaps.contains(heap) || !heap.contains(">/new ")
-    };
     let reached_by_both = |id: &str| {
         let method = (id.split('/').next().unwrap_or(id), "");
         our_methods.contains(&method) && their_methods.contains(&method)
@@ -72,9 +68,57 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         in_application(site).then(|| by_method(site))
     });
     let objects = report.compare("VarPointsTo, application", &our_objects, &their_objects, |(var, heap)| {
-        in_application(var).then(|| if is_pseudo(heap) { PSEUDO } else { by_method(var) })
+        in_application(var).then(|| match heap {
+            _ if is_pseudo(heap) => PSEUDO,
+            _ if heap.contains(">/new ") && !reached_by_both(heap) => "an object of a method that one reaches",
+            _ if in_application(heap) => "an object of the application",
+            _ => "a merged or library object",
+        })
     });
     Ok(if calls && objects { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// An object that no statement of the program makes.
+fn is_pseudo(heap: &str) -> bool {
+    let prefixes =
+        ["<<null", "<<main-thread", "<<system-thread", "<<reflective", "<class ", "<method type ", "<handle "];
+    heap.contains("Mock") || prefixes.iter().any(|prefix| heap.starts_with(prefix))
+}
+
+/// One name for each group of objects that Doop treats as one.
+struct Merged<'a>(HashMap<&'a str, &'a str>);
+
+impl<'a> Merged<'a> {
+    fn new(facts: &'a Facts, in_application: &dyn Fn(&str) -> bool) -> Self {
+        let names = &facts.names;
+        let mut throwables: HashSet<Type> = names.types.find("java.lang.Throwable").into_iter().collect();
+        while facts
+            .subtype
+            .iter()
+            .filter(|(sub, parent)| throwables.contains(parent) && throwables.insert(*sub))
+            .count()
+            > 0
+        {}
+        let groups = facts.heap_type.iter().filter_map(|&(heap, type_)| {
+            let name = &names[heap];
+            let group = match &names[type_] {
+                _ if name.ends_with("::MockObject") => return None,
+                "java.lang.String" if !name.contains(">/new ") => "<<string-constant>>",
+                "java.lang.StringBuilder" => "<<string-builder>>",
+                "java.lang.StringBuffer" => "<<string-buffer>>",
+                class if throwables.contains(&type_) => class,
+                _ if in_application(name) || !name.contains(">/new ") => return None,
+                // A library method's allocations of one type: the name without its number.
+                _ => name.rsplit_once('/')?.0,
+            };
+            Some((name, group))
+        });
+        Merged(groups.collect())
+    }
+
+    fn name(&self, heap: &'a str) -> &'a str {
+        self.0.get(heap).copied().unwrap_or(heap)
+    }
 }
 
 /// The second and fourth columns of a result file; the first and third are contexts.

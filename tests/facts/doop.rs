@@ -291,3 +291,43 @@ fn a_bad_row_is_refused_at_its_line() {
         assert_mentions(read(doop_folder(program)).unwrap_err(), &[place, cause]);
     }
 }
+
+#[test]
+fn only_a_librarys_constants_and_builders_are_merged() {
+    let make = "<Library: java.lang.Object make()>";
+    let solved = solve(&format!(
+        "method static | {make}
+         StringConstant theirs
+         StringConstant ours
+         AssignHeapAllocation i | 0 | theirs | {make}/r | {make} | 0
+         new {make}/r | java.lang.StringBuffer
+         Return i | 1 | {make}/r | {make}
+         StaticMethodInvocation call | 1 | {make} | M
+         AssignReturnValue call | M/any
+         AssignHeapAllocation i | 2 | ours | M/any | M | 0
+         new M/any | java.lang.StringBuilder"
+    ));
+    let expected = ["<<string-buffer>>", "<<string-constant>>", "new java.lang.StringBuilder", "ours"];
+    assert_eq!(solved.points_to(&local("any")), expected);
+}
+
+#[test]
+fn the_virtual_machine_enqueues_references_and_lists_enum_constants() {
+    let init = "<java.lang.ref.Reference: void <init>(java.lang.Object,java.lang.ref.ReferenceQueue)>";
+    let constants = "<java.lang.Class: java.lang.Object[] getEnumConstantsShared()>";
+    let solved = solve(&format!(
+        "method | {init}
+         ThisVar {init} | {init}/@this
+         method public | <java.lang.ref.Reference: boolean enqueue()>
+         new M/weak | java.lang.ref.Reference
+         SpecialMethodInvocation init | 1 | {init} | M/weak | M
+         method | {constants}
+         new M/values | Suit[]
+         StoreStaticField i | 2 | M/values | <Suit: Suit[] $VALUES> | M
+         AssignHeapAllocation i | 3 | <class Suit> | M/class | M | 0
+         VirtualMethodInvocation list | 4 | {constants} | M/class | M
+         AssignReturnValue list | M/listed"
+    ));
+    assert!(solved.reaches("<java.lang.ref.Reference: boolean enqueue()>"));
+    assert_eq!(solved.points_to(&local("listed")), ["new Suit[]"]);
+}

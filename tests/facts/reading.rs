@@ -21,6 +21,7 @@ fn every_way_to_save_a_table_gives_the_same_rows() {
         ("LOAD.CSV", CLEAN.replace("to,base,field", "To,BASE,fld")),
         ("Load.csv", format!("\u{feff}{}", CLEAN.replace('\n', "\r\n"))),
         ("Load.csv", CLEAN.replace('\n', "\r")),
+        ("Load.csv", format!("sep=,,\n{CLEAN}")),
         ("Load.csv", CLEAN.trim_end().to_owned()),
         ("Load.csv", CLEAN.replace('\n', "\n\n,,\n  \n")),
         ("Load.csv", CLEAN.replace('\n', ",,\n")),

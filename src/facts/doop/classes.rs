@@ -45,6 +45,7 @@ impl Declaration {
 #[derive(Default)]
 pub(super) struct Classes {
     pub classes: IdVec<Type, Class>,
+    has_application: bool,
     declarations: IdVec<Method, Option<Declaration>>,
     by_signature: FxHashMap<(Type, Signature), Method>,
 }
@@ -54,6 +55,7 @@ impl Classes {
     pub fn read(folder: Folder, facts: &mut Facts) -> Result<Self> {
         let mut this = Classes::default();
         this.read_types(folder, facts)?;
+        this.has_application = this.classes.iter().any(|(_, class)| class.is_application);
         this.read_methods(folder, facts)?;
         Ok(this)
     }
@@ -135,8 +137,10 @@ impl Classes {
         self.classes.get(type_).is_some_and(|class| class.is_interface)
     }
 
-    pub fn is_application(&self, type_: Type) -> bool {
-        self.classes.get(type_).is_some_and(|class| class.is_application)
+    /// Where the facts mark no application, there is no library either.
+    pub fn is_library_method(&self, method: Method) -> bool {
+        self.has_application
+            && self.declaration(method).is_some_and(|method| !self.classes[method.owner].is_application)
     }
 
     /// The class and its superclasses, nearest first. It ends even if the facts have a cycle.

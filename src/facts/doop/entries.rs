@@ -37,6 +37,7 @@ impl Import<'_> {
             .help("to start at one class, put its name in this file")
         });
         self.start_up();
+        self.collect_garbage();
         Ok(warning)
     }
 
@@ -47,11 +48,8 @@ impl Import<'_> {
     }
 
     fn enter_everywhere(&mut self) {
-        let has_application = self.classes.classes.iter().any(|(_, class)| class.is_application);
-        let callable = self.classes.declarations().filter(|(_, method)| {
-            method.access != Access::Private
-                && !method.is_abstract
-                && (self.classes.is_application(method.owner) || !has_application)
+        let callable = self.classes.declarations().filter(|&(method, declaration)| {
+            declaration.access != Access::Private && !declaration.is_abstract && !self.classes.is_library_method(method)
         });
         let entries: FxHashSet<Method> = callable.map(|(method, _)| method).collect();
         for &entry in &entries {
@@ -67,6 +65,19 @@ impl Import<'_> {
                 self.unknown_value(var, &name, method);
             }
         }
+    }
+
+    /// The collector may put any weak, soft or phantom reference on its queue.
+    fn collect_garbage(&mut self) {
+        let constructor = "<java.lang.ref.Reference: void <init>(java.lang.Object,java.lang.ref.ReferenceQueue)>";
+        let Some(constructor) = self.declared_method(constructor) else { return };
+        let start = self.method(START_UP);
+        let (made, cleared) = (self.local(constructor, "@this"), self.local(start, "reference"));
+        let pending = self.field("<java.lang.ref.Reference: java.lang.ref.Reference pending>");
+        self.facts.static_store.push((pending, made));
+        self.facts.static_load.push((cleared, pending, start));
+        let place = self.place_in(start, "enqueue");
+        self.virtual_call(place, cleared, "boolean enqueue()");
     }
 
     /// Fills the arguments of `main`, makes the main thread and sets up `System`, as far as the facts have a JDK.

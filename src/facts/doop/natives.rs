@@ -75,7 +75,21 @@ impl Import<'_> {
         for method in natives.map(|(method, _)| method).collect::<Vec<_>>() {
             self.model_body(method);
         }
+        self.enum_constants();
         Ok(())
+    }
+
+    /// `Enum.valueOf`, `EnumSet` and `EnumMap` get the constants of an enum by reflection.
+    fn enum_constants(&mut self) {
+        let Some(method) = self.declared_method("<java.lang.Class: java.lang.Object[] getEnumConstantsShared()>")
+        else {
+            return;
+        };
+        let constants = self.local(method, "@constants");
+        self.facts.formal_return.push((method, constants));
+        let fields = &self.facts.names.fields;
+        let arrays = fields.ids().filter(|&field| fields[field].ends_with("$VALUES>"));
+        self.facts.static_load.extend(arrays.map(|field| (constants, field, method)));
     }
 
     fn volatile_fields(&mut self) -> Result<VolatileFields> {
@@ -100,7 +114,7 @@ impl Import<'_> {
         match call.model {
             CallModel::ArrayCopy => {
                 let (source, destination) = (call.argument(0)?, call.argument(2)?);
-                let element = self.temporary(call.place, "@element");
+                let element = self.temporary(call.place, "@tmp-arraycopy");
                 self.facts.array_load.push((element, source));
                 self.facts.array_store.push((destination, element));
             }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::spelling::{self, OBJECT, STRING};
 use super::{Import, Place};
 use crate::error::Result;
-use crate::facts::{Heap, IdVec, Method, Type, Var};
+use crate::facts::{Heap, IdVec, Method, Names, Type, Var};
 
 impl Import<'_> {
     pub(super) fn statements(&mut self) -> Result<()> {
@@ -21,29 +21,46 @@ impl Import<'_> {
     }
 
     fn allocations(&mut self) -> Result<()> {
-        let mut made: IdVec<Heap, Option<Type>> = IdVec::default();
-        self.folder.rows("NormalHeap", |[heap, type_]| {
-            let (heap, type_) = (self.facts.names.heaps.intern(heap), self.type_(type_));
-            *made.grow_to(heap) = Some(type_);
-            self.facts.heap_type.push((heap, type_));
-        })?;
-        let mut strings = crate::facts::Names::<Heap>::default();
+        let (mut objects, mut types, mut strings) =
+            (Names::<Heap>::default(), IdVec::default(), Names::<Heap>::default());
+        self.folder
+            .rows("NormalHeap", |[name, type_]| *types.grow_to(objects.intern(name)) = Some(self.type_(type_)))?;
         self.folder.rows("StringConstant", |[text]| _ = strings.intern(text))?;
-
         self.folder.rows("AssignHeapAllocation", |[_, _, name, to, method, line]| {
             let Some(to) = self.var(to) else { return };
-            let (heap, method) = (self.facts.names.heaps.intern(name), self.method(method));
-            if let Some(&Some(type_)) = made.get(heap) {
-                let (file, line) = self.location(method, line.parse().unwrap_or(0));
-                self.facts.heap_location.push((heap, file, line));
-                self.facts.alloc.push((to, heap, Some(method)));
-                self.construct(to, heap, type_, method);
-            } else if let Some(type_name) = strings.find(name).map(|_| STRING).or(spelling::constant_type(name)) {
+            let method = self.method(method);
+            if let Some(type_) = objects.find(name).and_then(|object| types[object]) {
+                self.new_object(to, name, type_, method, line.parse().unwrap_or(0));
+            } else if strings.find(name).is_some() {
+                self.string_constant(to, name, method);
+            } else if let Some(type_name) = spelling::constant_type(name) {
                 self.shared_object(to, name, type_name, method);
             } else {
-                self.facts.alloc.push((to, heap, Some(method)));
+                self.facts.alloc.push((to, self.facts.names.heaps.intern(name), Some(method)));
             }
         })
+    }
+
+    /// A library's constants and builders are many, flow everywhere and tell little apart, so they are merged.
+    fn string_constant(&mut self, to: Var, text: &str, method: Method) {
+        let name = if self.classes.is_library_method(method) { "<<string-constant>>" } else { text };
+        self.shared_object(to, name, STRING, method);
+    }
+
+    fn new_object(&mut self, to: Var, name: &str, type_: Type, method: Method, line: u32) {
+        let builders =
+            [("java.lang.StringBuilder", "<<string-builder>>"), ("java.lang.StringBuffer", "<<string-buffer>>")];
+        let builder = builders.into_iter().find(|(class, _)| *class == &self.facts.names[type_]);
+        if let Some((class, merged)) = builder.filter(|_| self.classes.is_library_method(method)) {
+            self.facts.initializes_class.push((method, type_));
+            return self.shared_object(to, merged, class, method);
+        }
+        let heap = self.facts.names.heaps.intern(name);
+        let (file, line) = self.location(method, line);
+        self.facts.alloc.push((to, heap, Some(method)));
+        self.facts.heap_type.push((heap, type_));
+        self.facts.heap_location.push((heap, file, line));
+        self.construct(to, heap, type_, method);
     }
 
     /// What the virtual machine does for a new object: it initialises the class, and one day runs the finalizer.
@@ -111,7 +128,7 @@ impl Import<'_> {
             self.facts.static_load.push((to, field, method));
             // No statement stores a constant field's value.
             if let Some(string) = constants.get(name) {
-                self.shared_object(to, string, STRING, method);
+                self.string_constant(to, string, method);
             }
         })?;
         self.folder.rows("StoreStaticField", |[_, _, from, name, method]| {

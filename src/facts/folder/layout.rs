@@ -86,7 +86,9 @@ fn find_header<'a>(relation: &Relation, text: &'a str, delimiter: u8) -> Option<
             return Some((data_above, Layout { header: Some(records.first_line()), records, columns }));
         }
         let is_prose = |cell: &Cow<str>| cell.contains(' ') && !cell.contains(['<', '(']);
-        if fits(relation, &records) && !records.cells.iter().any(is_prose) {
+        // Excel's hint at the separator.
+        let is_hint = records.first_line().starts_with("sep=");
+        if fits(relation, &records) && !is_hint && !records.cells.iter().any(is_prose) {
             data_above.get_or_insert_with(|| records.clone());
         }
     }
@@ -203,7 +205,8 @@ fn refuse_broken_header(file: &FactFile, first: &Records) -> Result<()> {
         Some(cell) => format!("`{}` is no column of `{}`", cell.escape_debug(), relation.name),
         None => format!("it does not name each column of `{}` once", relation.name),
     };
-    Err(file
-        .error(first, format!("the first row is partly a header: {fault}"))
-        .help(format!("the header is `{}`; if this row is data, put the header above it", relation.header())))
+    Err(file.error(first, format!("the first row is partly a header: {fault}")).help(format!(
+        "the header is `{}`, with no other column; if this row is data, put the header above it",
+        relation.header()
+    )))
 }
