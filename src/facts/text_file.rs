@@ -13,7 +13,11 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
         let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0);
         return Err(not_utf8(path, line as u64 + 1));
     }
-    Ok(Cow::into_owned(text))
+    match text {
+        // Plain UTF-8 keeps its buffer, which spares a large file the copy.
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).map_err(|_| not_utf8(path, 1)),
+        text => Ok(text.into_owned()),
+    }
 }
 
 pub(crate) fn not_utf8(path: &Path, line: u64) -> Error {

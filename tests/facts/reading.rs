@@ -147,3 +147,12 @@ fn a_second_folder_joins_the_first_by_name() {
     assert_eq!(warnings.len(), 1);
     assert_mentions(&warnings[0], &["HeapType.csv:2", "`y`"]);
 }
+
+#[test]
+fn a_large_folder_gives_all_its_rows_or_its_first_error() {
+    let moves: String = (0..100_000).map(|number| format!("v{},v{number}\n", number + 1)).collect();
+    let mut files = [("Alloc.csv", "v0,x"), ("Move.csv", &moves), ("Store.csv", "v1,f,v2"), ("Entry.csv", "main")];
+    assert_eq!(rows(&read(folder(&files)).unwrap().0).len(), 100_003);
+    (files[0].1, files[2].1) = ("v0", "v1");
+    assert_mentions(read(folder(&files)).unwrap_err(), &["Alloc.csv:1"]);
+}

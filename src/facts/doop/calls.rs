@@ -76,10 +76,15 @@ impl Import<'_> {
         let callee = self.facts.names.methods.intern(callee_name);
         *seen.callers.grow_to(place.site) = Some(place.method);
         self.facts.call_throw.push((place.site, place.channel));
+        let is_missing = self.classes.declaration(callee).is_none();
+        if is_missing {
+            let owner = self.type_(spelling::split_member(callee_name).0);
+            self.facts.method_owner.push((callee, owner));
+        }
         if let Some(model) = *seen.models.grow_to(callee).get_or_insert_with(|| CallModel::of(callee_name)) {
             let call = ModelledCall { model, place, callee, base, arguments: Vec::new(), result: None };
             seen.modelled.insert(place.site, call);
-        } else if self.classes.declaration(callee).is_none() {
+        } else if is_missing {
             self.gap(place, "missing-method", callee_name);
         }
         callee

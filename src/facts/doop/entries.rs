@@ -84,6 +84,9 @@ impl Import<'_> {
     fn start_up(&mut self) {
         let start = self.method(START_UP);
         self.facts.entry.push((start,));
+        // A method with no owner would count as the application's.
+        let owner = self.type_("java.lang.System");
+        self.facts.method_owner.push((start, owner));
         let arguments = self.local(start, "arguments");
         self.unknown_value(arguments, ARGUMENTS, start);
 

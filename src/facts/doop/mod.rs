@@ -37,7 +37,7 @@ pub(super) fn read(dir: &Path, facts: &mut Facts) -> Result<Vec<Warning>> {
         last_method: None,
         source_files: IdVec::default(),
         first_lines: IdVec::default(),
-        mocks: FxHashSet::default(),
+        shared_heaps: FxHashSet::default(),
     };
     import.variables()?;
     import.read_handlers()?;
@@ -61,7 +61,7 @@ struct Import<'a> {
     last_method: Option<Method>,
     source_files: IdVec<Method, Option<Text>>,
     first_lines: IdVec<Method, Option<u32>>,
-    mocks: FxHashSet<Heap>,
+    shared_heaps: FxHashSet<Heap>,
 }
 
 /// A call, with where its exceptions go.
@@ -170,8 +170,9 @@ impl Import<'_> {
     fn shared_object(&mut self, var: Var, name: &str, type_name: &str, method: Method) {
         let heap = self.facts.names.heaps.intern(name);
         self.facts.alloc.push((var, heap, Some(method)));
-        if self.mocks.insert(heap) {
-            let type_ = self.type_(type_name);
+        let type_ = self.type_(type_name);
+        self.facts.initializes_class.push((method, type_));
+        if self.shared_heaps.insert(heap) {
             self.facts.heap_type.push((heap, type_));
             self.facts.shared_heap.push((heap,));
         }

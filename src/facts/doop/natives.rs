@@ -205,6 +205,10 @@ impl Import<'_> {
                 let row = (self.local(method, "@parameter0"), self.local(method, "@parameter2"));
                 self.facts.array_store.push(row);
             }
+            // The class is abstract, and the only buffers that native code can make are direct.
+            (_, _, Some(result)) if result_type == "java.nio.ByteBuffer" => {
+                self.mock(result, "java.nio.DirectByteBuffer", method);
+            }
             (OBJECT, "getClass", Some(result)) => self.mock(result, result_type, method),
             _ => {
                 if let Some(result) = result {

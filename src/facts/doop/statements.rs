@@ -52,7 +52,6 @@ impl Import<'_> {
             [("java.lang.StringBuilder", "<<string-builder>>"), ("java.lang.StringBuffer", "<<string-buffer>>")];
         let builder = builders.into_iter().find(|(class, _)| *class == &self.facts.names[type_]);
         if let Some((class, merged)) = builder.filter(|_| self.classes.is_library_method(method)) {
-            self.facts.initializes_class.push((method, type_));
             return self.shared_object(to, merged, class, method);
         }
         let heap = self.facts.names.heaps.intern(name);

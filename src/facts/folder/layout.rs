@@ -97,6 +97,11 @@ fn find_header<'a>(relation: &Relation, text: &'a str, delimiter: u8) -> Option<
 
 /// The column under each cell, if the cells are a whole header.
 pub(super) fn header_columns(relation: &Relation, cells: &[Cow<str>]) -> Option<Vec<Option<usize>>> {
+    // Every row is put to this test, and few have only short cells.
+    const LONGEST_HEADING: usize = 24;
+    if cells.iter().any(|cell| cell.len() > LONGEST_HEADING) {
+        return None;
+    }
     let mut columns = Vec::new();
     for cell in cells {
         let column = if cell.is_empty() { None } else { Some(column_named(relation, cell)?) };

@@ -13,6 +13,7 @@ pub use write::write_folder;
 use super::text_file::read_text;
 use super::{Facts, doop, lint};
 use crate::error::{Result, Warning};
+use listing::FactFile;
 use sheet::Sheet;
 
 /// Whether `dir` is a folder that is meant as facts, so that [`read_folder`] will read it or say what is wrong.
@@ -31,11 +32,36 @@ pub fn read_folder(dir: &Path, facts: &mut Facts) -> Result<Vec<Warning>> {
     }
     let (files, unread) = listing::fact_files(dir, &names)?;
     let mut sources = Vec::new();
-    for file in &files {
-        let text = read_text(&file.path)?;
-        let sheet = Sheet::parse(file, &text)?;
-        sheet.add_to(facts)?;
-        sources.push(lint::Source { path: &file.path, relation: file.relation, lines: sheet.lines });
-    }
+    for_each_sheet(&files, |file, sheet| {
+        sheet.add_to(facts, file)?;
+        sources.push(lint::Source { path: &file.path, relation: file.relation, lines: sheet.lines.clone() });
+        Ok(())
+    })?;
     Ok(unread.into_iter().chain(lint::check(facts, &sources)).collect())
+}
+
+self_cell::self_cell!(
+    /// A file's text, with the rows that point into it.
+    struct Parsed {
+        owner: String,
+        #[covariant]
+        dependent: Sheet,
+    }
+);
+
+/// Visits the files in order. In a large folder, another thread parses the next file meanwhile.
+fn for_each_sheet<'a>(files: &'a [FactFile], mut visit: impl FnMut(&'a FactFile, &Sheet) -> Result<()>) -> Result<()> {
+    const BYTES_WORTH_A_THREAD: u64 = 1 << 20;
+    let parse = |file: &FactFile| Parsed::try_new(read_text(&file.path)?, |text| Sheet::parse(file, text));
+    let mut take = |(file, parsed): (&'a FactFile, Result<Parsed>)| visit(file, parsed?.borrow_dependent());
+    let mut sheets = files.iter().map(|file| (file, parse(file)));
+    let bytes: u64 = files.iter().filter_map(|file| file.path.metadata().ok()).map(|metadata| metadata.len()).sum();
+    if bytes < BYTES_WORTH_A_THREAD || rayon::current_num_threads() == 1 {
+        return sheets.try_for_each(take);
+    }
+    std::thread::scope(|scope| {
+        let (sender, receiver) = std::sync::mpsc::sync_channel(0);
+        scope.spawn(move || sheets.try_for_each(|sheet| sender.send(sheet)).is_ok());
+        receiver.into_iter().try_for_each(&mut take)
+    })
 }

@@ -10,7 +10,6 @@ use crate::facts::cell::{trim, unescape};
 use crate::facts::{Cell, Facts, Kind};
 
 pub(super) struct Sheet<'a> {
-    file: &'a FactFile,
     /// Row after row; `None` where an optional column is left out.
     cells: Vec<Option<Cow<'a, str>>>,
     /// The line of each row.
@@ -18,18 +17,18 @@ pub(super) struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn parse(file: &'a FactFile, text: &'a str) -> Result<Self> {
+    pub fn parse(file: &FactFile, text: &'a str) -> Result<Self> {
         let mut layout = Layout::of(file, text)?;
-        let mut sheet = Sheet { file, cells: Vec::new(), lines: Vec::new() };
+        let mut sheet = Sheet { cells: Vec::new(), lines: Vec::new() };
         while layout.records.advance().map_err(|fault| bad_quote(file, &layout.records, fault))? {
             check_shape(file, &mut layout)?;
-            sheet.push(&mut layout)?;
+            sheet.push(file, &mut layout)?;
         }
         Ok(sheet)
     }
 
-    fn push(&mut self, Layout { records: row, columns, .. }: &mut Layout<'a>) -> Result<()> {
-        let relation = self.file.relation;
+    fn push(&mut self, file: &FactFile, Layout { records: row, columns, .. }: &mut Layout<'a>) -> Result<()> {
+        let relation = file.relation;
         let start = self.cells.len();
         self.cells.resize(start + relation.columns.len(), None);
         for (position, index) in columns.iter().enumerate().filter_map(|(position, index)| Some((position, (*index)?)))
@@ -39,7 +38,7 @@ impl<'a> Sheet<'a> {
                 cell if cell.is_empty() && column.optional => None,
                 cell if cell.is_empty() && column.kind != Kind::Text => {
                     let problem = format!("the `{}` cell of this `{}` row is empty", column.name, relation.name);
-                    return Err(self.file.error(row, problem).help("fill it in, or delete the row"));
+                    return Err(file.error(row, problem).help("fill it in, or delete the row"));
                 }
                 Cow::Borrowed(cell) => Some(unescape(cell).into()),
                 Cow::Owned(cell) => Some(unescape(&cell).to_owned().into()),
@@ -49,8 +48,8 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
-    pub fn add_to(&self, facts: &mut Facts) -> Result<()> {
-        let relation = self.file.relation;
+    pub fn add_to(&self, facts: &mut Facts, file: &FactFile) -> Result<()> {
+        let relation = file.relation;
         let mut row = vec![Cell::ABSENT; relation.columns.len()];
         let mut above: &[Option<Cow<str>>] = &[];
         for (texts, &line) in self.cells.chunks(row.len()).zip(&self.lines) {
@@ -63,9 +62,9 @@ impl<'a> Sheet<'a> {
                     None => Cell::ABSENT,
                     Some(text) => facts.names.cell(column.kind, text).ok_or_else(|| {
                         Error::new(format!("`{}` must be a whole number from 0", column.name))
-                            .at_line(&self.file.path, line)
+                            .at_line(&file.path, line)
                             .excerpt(text)
-                            .help(columns_help(self.file))
+                            .help(columns_help(file))
                     })?,
                 };
             }
