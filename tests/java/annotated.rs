@@ -1,9 +1,16 @@
 //! Runs the programs under `programs/`: a file or folder each, in a package of the same name.
 //!
+//! Each is also executed, and whichever of its methods ran must be reachable. Execution starts at `Main`, or at
+//! `Driver` if there is one: that class plays the container or client, and the analysis never sees it.
+//! In a folder, other packages are libraries and other files are resources, with the folder as the class path's root.
+//!
 //! | Comment | Meaning |
 //! |---|---|
 //! | `//! jdk` | Analyse with the JDK, which is otherwise left out |
 //! | `//! entry NAME`, `//! delete CLASS..` | Start at this method; take these classes away |
+//! | `//! main CLASS`, `//! library` | As `--main`, which is also where execution starts, and `--library` |
+//! | `//! release N` | Needs this version of Java or a later one |
+//! | `//! throws` | The execution fails |
 //! | `// @name` | Names the objects that the line allocates; others go by their full names |
 //! | `//? x -> {a, b}` | The exact set of the nearest `x` above |
 //! | `//? run calls {A.run}` | The exact targets of the nearest call of `run` above |
@@ -14,25 +21,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
 
 use libtest_mimic::{Failed, Trial};
 use pointsto::facts::{Heap, Method, Text};
+use pointsto::input::{Inputs, Program};
 use pointsto::jvm::Jdk;
-use pointsto::{Facts, Solution};
+use pointsto::{Facts, Solution, Solver};
 
-use crate::support::{classes_of, extract, files_under, programs, solve, without_jdk};
+use crate::support::{classes_of, files_under, without_jdk};
+use crate::toolchain::{Source, sources};
+use crate::touched::class_of;
 
 /// What an expectation that names no analysis must hold under; with the JDK, only the first.
 const EVERY_ANALYSIS: [&str; 4] = ["context-insensitive", "1-call-site", "2-object", "2-type"];
 
-pub fn trials() -> Vec<Trial> {
-    let paths = fs::read_dir(programs()).unwrap().map(|entry| entry.unwrap().path());
-    let trial = |path: std::path::PathBuf| {
-        let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
-        Trial::test(format!("programs::{name}"), move || check(&name, &path))
-    };
-    paths.map(trial).collect()
+pub fn trials() -> impl Iterator<Item = Trial> {
+    sources().iter().map(|source| {
+        let lacks_jdk = source.toolchain().is_none();
+        if let (true, Some(release)) = (lacks_jdk, source.release) {
+            eprintln!("skipped: {}, since there is no JDK {release} or later beside the default one", source.name);
+        }
+        Trial::test(format!("programs::{}", source.name), move || check(source)).with_ignored_flag(lacks_jdk)
+    })
 }
 
 struct Line {
@@ -41,22 +51,33 @@ struct Line {
     text: String,
 }
 
-fn check(name: &str, path: &Path) -> Result<(), Failed> {
+fn check(source: &Source) -> Result<(), Failed> {
     let mut lines = Vec::new();
-    for file in files_under(path) {
+    for file in &source.files {
         let file_name = file.file_name().unwrap().to_str().unwrap();
-        let text = fs::read_to_string(&file)?;
+        let text = fs::read_to_string(file)?;
         let line = |(text, number): (&str, u32)| Line { file: format!("/{file_name}"), number, text: text.to_owned() };
         lines.extend(text.lines().zip(1..).map(line));
     }
-    let mut options = without_jdk(classes_of(name));
+    let (name, compiled) = (source.name.as_str(), source.compiled());
+    let mut options = without_jdk(compiled.application);
+    options.libraries.extend(fs::read_dir(&compiled.library)?.next().map(|_| compiled.library));
+    let (mut main_class, mut throws, mut deleted) = ("Main", false, Vec::new());
     for directive in lines.iter().filter_map(|line| line.text.strip_prefix("//! ")) {
         match directive.split(' ').collect::<Vec<_>>()[..] {
-            ["jdk"] => options.jdk = Jdk::Default,
+            ["jdk"] => options.jdk = Jdk::Home(source.toolchain().unwrap().home.clone()),
+            ["library"] => options.library = true,
+            ["main", class] => {
+                main_class = class;
+                options.mains.push(format!("{name}.{class}"));
+            }
+            ["release", _] if source.release.is_some() => {}
+            ["throws"] => throws = true,
             ["entry", method] => options.entries.push(method.to_owned()),
             ["delete", ref classes @ ..] => {
                 options.inputs = files_under(&classes_of(name));
                 options.inputs.retain(|file| !classes.iter().any(|class| file.file_stem().unwrap() == *class));
+                deleted.extend(classes.iter().map(|class| format!("{name}.{class}")));
             }
             _ => return Err(format!("unknown directive `{directive}`").into()),
         }
@@ -73,10 +94,15 @@ fn check(name: &str, path: &Path) -> Result<(), Failed> {
     }
     assert!(!by_analysis.is_empty(), "the program expects nothing");
 
-    let facts = extract(&options).into_facts();
+    let mut ran = source.execute(main_class, throws)?;
+    ran.retain(|method| !deleted.iter().any(|class| class == class_of(method)));
+    let mut program = Program::load(&Inputs { jvm: options, ..Inputs::default() })?;
     let mut failures = Vec::new();
     for (analysis, claims) in by_analysis {
-        let run = Run { facts: &facts, solution: solve(&facts, analysis), lines: &lines };
+        let solution = program.solve(&Solver::new(analysis.parse()?))?;
+        let run = Run { facts: program.facts(), solution, lines: &lines };
+        let missed = ran.iter().filter(|method| !run.reaches(method));
+        failures.extend(missed.map(|method| format!("{analysis}: {method} ran, but is unreachable")));
         for (line, claim) in claims {
             let failure = run.check(line, claim).err();
             failures.extend(
@@ -94,6 +120,10 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    fn reaches(&self, method: &str) -> bool {
+        self.facts.names.methods.find(method).is_some_and(|method| self.solution.reachable().contains(&method))
+    }
+
     fn check(&self, line: &Line, claim: &str) -> Result<(), String> {
         let (facts, names) = (self.facts, &self.facts.names);
         match claim.splitn(3, ' ').collect::<Vec<_>>()[..] {

@@ -4,11 +4,14 @@ mod annotated;
 mod class_bytes;
 mod inputs;
 mod support;
+mod toolchain;
+#[path = "../../benches/recall/touched.rs"]
+mod touched;
 
 use libtest_mimic::{Arguments, Trial};
 
 fn main() {
-    let has_jdk = support::has_jdk();
+    let has_jdk = toolchain::toolchain(0).is_some();
     if !has_jdk {
         assert!(std::env::var_os("CI").is_none(), "these tests need `javac` and `jar` on PATH");
         eprintln!("skipped: the tests that need a JDK, since there is no `javac` on PATH");
@@ -19,7 +22,7 @@ fn main() {
             Ok(())
         })
     };
-    let with_jdk = annotated::trials().into_iter().chain(inputs::TESTS.iter().map(trial));
-    let trials = with_jdk.map(|trial| trial.with_ignored_flag(!has_jdk)).chain(class_bytes::TESTS.iter().map(trial));
+    let with_jdk = inputs::TESTS.iter().map(trial).map(|trial| trial.with_ignored_flag(!has_jdk));
+    let trials = annotated::trials().chain(with_jdk).chain(class_bytes::TESTS.iter().map(trial));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }

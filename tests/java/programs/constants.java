@@ -7,7 +7,7 @@ class Main {
         Object same = args.length == 0 ? greeting() : "hello";
         Object other = "bye";
         Object type = Main[].class;
-        String argument = args[0];
+        String argument = args.length == 0 ? null : args[0];
         //? same -> {"hello"}
         //? other -> {"bye"}
         //? type -> {<class constants.Main[]>}

@@ -1,6 +1,7 @@
 package gaps;
 
 //! jdk
+//! throws
 // What has no model is reported at its line.
 import java.lang.invoke.MethodHandle;
 

@@ -19,3 +19,6 @@ class Handler {
     public static void main(String[] args) {}
     //? unreachable Handler.main
 }
+class Driver {
+    public static void main(String[] args) { new Handler().handle(1, new Upload(), new Upload[1]); }
+}

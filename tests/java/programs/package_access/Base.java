@@ -1,5 +1,6 @@
 package package_access;
 
+//! main Base
 // A method with package access is overridden only from its package, or beneath an overrider that widens it.
 import package_access.other.Beneath;
 import package_access.other.Stranger;
