@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::arguments::AnalyzeArgs;
 use super::{memory, print};
 use crate::facts::POINTEE_FIELD;
+use crate::facts::lambda;
 use crate::input::Program;
 use crate::output::{Extent, Scope, Written};
 use crate::solution::{SetId, Solution};
@@ -109,8 +110,9 @@ impl Summary<'_> {
 
     fn application_reached(&self, application: &Extent<'_>) -> Option<String> {
         let facts = self.program.facts();
-        let declared = facts.names.methods.ids().filter(|&method| application.declares(method)).count();
-        let reached = self.solution.reachable().iter().filter(|&&method| application.declares(method)).count();
+        let is_counted = |method| application.declares(method) && !facts.names[method].contains(lambda::CLASS_INFIX);
+        let declared = facts.names.methods.ids().filter(|&method| is_counted(method)).count();
+        let reached = self.solution.reachable().iter().filter(|&&method| is_counted(method)).count();
         let percent = (100 * reached).checked_div(declared).filter(|_| !facts.application_type.is_empty())?;
         Some(format!("{} of {} reached ({percent}%)", HumanCount(reached as u64), counted(declared as u64, "method")))
     }

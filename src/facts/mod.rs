@@ -4,6 +4,7 @@ pub mod cell;
 mod doop;
 mod folder;
 mod ids;
+pub(crate) mod lambda;
 mod lint;
 mod names;
 mod owners;

@@ -36,7 +36,7 @@ impl Malformed {
 }
 
 /// A position in the constant pool.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) struct PoolIndex(u16);
 
 impl<T> From<Index<T>> for PoolIndex {

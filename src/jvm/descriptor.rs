@@ -46,12 +46,7 @@ pub(super) fn array_of(name: &str) -> String {
 
 /// `a.B[]` for the internal name `[La/B;`, and `a.B` for `a/B`.
 pub(super) fn spell_class(name: &str) -> String {
-    if !name.starts_with('[') {
-        return name.replace('/', ".");
-    }
-    let mut spelled = String::new();
-    spell_type(name, &mut spelled);
-    spelled
+    if name.starts_with('[') { spelled_type(name) } else { name.replace('/', ".") }
 }
 
 /// Appends `void put(int,a.B)` for a method, or `a.B item` for a field.
@@ -83,6 +78,13 @@ const PRIMITIVES: [(&str, &str); 9] = [
     ("F", "float"),
     ("D", "double"),
 ];
+
+/// `a.B` for `La/B;`, and `int` for `I`.
+pub(super) fn spelled_type(descriptor: &str) -> String {
+    let mut spelled = String::new();
+    spell_type(descriptor, &mut spelled);
+    spelled
+}
 
 fn spell_type(descriptor: &str, out: &mut String) {
     let element = descriptor.trim_start_matches('[');

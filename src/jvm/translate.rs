@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::body::{BodyBuilder, Call, Inputs, Op, Position, Value};
 use super::bytecode::{Code, Instruction, Invoke, Pc, Slot};
-use super::class_file::{ClassFile, Constant, Malformed, PoolIndex};
+use super::class_file::{ClassFile, Malformed, PoolIndex};
 use super::classes::{ClassId, Flags, OBJECT};
 use super::flow::{self, Block, BlockId};
 use super::scopes::Scopes;
@@ -24,7 +24,9 @@ pub(super) fn translate(body: &mut BodyBuilder<'_>, file: &ClassFile, code: &Cod
         Instruction::Store(slot) => Some(*slot),
         _ => None,
     });
+    let dynamic_sites = code.instructions.iter().filter(|(_, it)| matches!(it, Instruction::InvokeDynamic(_)));
     let mut translator = Translator {
+        dynamic_sites: dynamic_sites.map(|&(pc, _)| pc).collect(),
         slots: Slots::new(&blocks, initial, written),
         entry_stacks: IdVec::filled(None, blocks.len()),
         caught: IdVec::filled(None, blocks.len()),
@@ -78,6 +80,8 @@ struct Translator<'a, 'classes> {
     /// What each handler's block receives.
     caught: IdVec<BlockId, Option<Value>>,
     pending: BinaryHeap<Reverse<BlockId>>,
+    /// Where each `invokedynamic` is.
+    dynamic_sites: Vec<Pc>,
     /// A `long` or `double` takes two slots, as in the JVM.
     stack: Vec<Value>,
 }
@@ -202,7 +206,7 @@ impl Translator<'_, '_> {
                 self.stack.swap(top, top + 1);
             }
             Instruction::Constant { index, slots } => {
-                let value = self.constant(index)?;
+                let value = models::Constants::default().load(self.body, self.file, index)?;
                 self.push(value, slots);
             }
             Instruction::New(class) => {
@@ -221,7 +225,8 @@ impl Translator<'_, '_> {
             Instruction::InvokeDynamic(site) => {
                 let site = self.file.dynamic(site)?;
                 let arguments = self.pop_arguments(&site.descriptor)?;
-                let result = models::dynamic(self.body, &site, &arguments);
+                let ordinal = self.dynamic_sites.partition_point(|&earlier| earlier < pc);
+                let result = models::call_site(self.body, &site, ordinal, &arguments)?;
                 self.push(result, descriptor::slots(descriptor::result(&site.descriptor)));
             }
             Instruction::Branch { pops, .. } => drop(self.pop(pops)?),
@@ -237,21 +242,6 @@ impl Translator<'_, '_> {
             Instruction::Goto(_) | Instruction::Jsr(_) | Instruction::Leave => {}
         }
         Ok(())
-    }
-
-    fn constant(&mut self, index: PoolIndex) -> Result<Value> {
-        let classes = self.body.classes;
-        Ok(match self.file.constant(index)? {
-            Constant::Integer(_) | Constant::Number(_) => Value::NONE,
-            Constant::Text(text) => self.body.text(&text),
-            Constant::Class(_) => {
-                let class = self.used_class(index)?;
-                self.body.class_object(class)
-            }
-            Constant::MethodType(_) => self.body.supplied("constant", classes.named("java/lang/invoke/MethodType")),
-            Constant::MethodHandle(_) => self.body.supplied("constant", classes.named("java/lang/invoke/MethodHandle")),
-            Constant::Dynamic(constant) => models::dynamic(self.body, &constant, &[]),
-        })
     }
 
     /// Each dimension that is given a length is an object, held by the one before.

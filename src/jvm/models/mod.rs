@@ -2,8 +2,16 @@
 //!
 //! A model at the call site is as precise as one more level of context. Whatever has no model is a gap.
 
+mod constants;
+mod dynamic;
+mod lambdas;
+mod natives;
+mod synthetic;
+
+pub(super) use constants::Constants;
+pub(super) use dynamic::call_site;
+
 use super::body::{BodyBuilder, Call, Op, Value};
-use super::class_file::Dynamic;
 use super::classes::OBJECT;
 use super::descriptor;
 
@@ -57,11 +65,4 @@ fn set_own_static(body: &mut BodyBuilder<'_>, name: &str, value: Value) {
     if let Some((field, _)) = body.classes.members(body.method.class).find(|(_, member)| *member.name == *name) {
         body.add(Op::StaticStore(field), &[value]);
     }
-}
-
-/// Adds an `invokedynamic` call or a dynamic constant, and gives its result.
-pub(super) fn dynamic(body: &mut BodyBuilder<'_>, site: &Dynamic<'_>, _arguments: &[Value]) -> Value {
-    let bootstrap = descriptor::spell_class(&site.bootstrap.member.class);
-    body.gap("invokedynamic", format!("{bootstrap}.{} for `{}`", site.bootstrap.member.name, site.name), None);
-    Value::NONE
 }
