@@ -163,7 +163,8 @@ proptest! {
 
     #[test]
     fn leaving_out_what_restricts_loses_nothing(recipe in recipes()) {
-        let facts = recipe.facts(ALL);
+        // A ComponentType row can also widen: it passes a missing supertype on to the array.
+        let facts = Facts { missing_type: Vec::new(), ..recipe.facts(ALL) };
         let whole = tuples(solver("andersen"), &facts);
         let omissions: [fn(&mut Facts); 4] = [
             |facts| facts.entry.clear(),
