@@ -13,9 +13,10 @@ mod exceptions;
 pub mod hierarchy;
 mod inputs;
 pub mod object;
-mod steensgaard;
+pub mod steensgaard;
 pub mod textbook;
 pub mod type_sensitive;
+mod waves;
 
 use crate::engine::functions::*;
 use crate::engine::providers::{lists, rows, sets, table};
@@ -30,7 +31,7 @@ ascent::ascent! {
     include_source!(self::exceptions::exceptions);
     include_source!(self::class_init::class_init);
     include_source!(self::batches::batches);
-    include_source!(self::steensgaard::steensgaard);
+    include_source!(self::waves::waves);
 }
 
 macro_rules! give {

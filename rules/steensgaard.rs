@@ -4,11 +4,13 @@
 //! union-find structure, and the objects of a class share their fields. So an assignment unifies only once its
 //! source points somewhere, and a cast is a move. `textbook.rs` spells the unification out as rules.
 
-ascent::ascent_source! {
-    #[doc(hidden)]
-    steensgaard:
+use std::sync::Arc;
 
-    // Joining two classes gives objects to cells that no rule wrote to. While any are due, the relation shows
-    // an empty set, and echoing it tells ascent that the fixpoint is not reached.
-    var_points_to(ctx, var, objects) <-- var_points_to(ctx, var, objects), if objects.is_empty();
+use super::context_insensitive::ContextInsensitive;
+use crate::engine::{Domain, Progress};
+use crate::program::Program;
+
+/// The data structures that turn the rules into Steensgaard's analysis.
+pub fn domain(program: Program, progress: Arc<Progress>) -> Domain {
+    Domain::new(program, Arc::new(ContextInsensitive), progress).unifying()
 }

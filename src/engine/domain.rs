@@ -1,6 +1,6 @@
 //! Everything that one solve has numbered, and how rules and providers reach it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -51,6 +51,9 @@ pub struct Domain {
     pub(super) filters: RefCell<Filters>,
     /// Present when assignments unify instead of including.
     pub(super) unifier: Option<RefCell<Unifier>>,
+    pub(super) in_waves: bool,
+    /// Whether some cells are due to get objects although no rule may write to them again.
+    pub(super) has_more: Cell<bool>,
     pub(super) progress: Arc<Progress>,
 }
 
@@ -62,6 +65,8 @@ impl Domain {
             pool: RefCell::default(),
             filters: RefCell::default(),
             unifier: None,
+            in_waves: false,
+            has_more: Cell::new(false),
             program,
             policy,
             progress,
@@ -69,9 +74,13 @@ impl Domain {
     }
 
     /// Makes the set relations keep their objects in a union-find structure.
-    pub fn unifying(mut self) -> Domain {
-        self.unifier = Some(RefCell::default());
-        self
+    pub fn unifying(self) -> Domain {
+        Domain { unifier: Some(RefCell::default()), ..self }
+    }
+
+    /// Makes variables grow in waves. Like [`unifying`](Self::unifying), it needs the rule in `rules/waves.rs`.
+    pub fn in_waves(self) -> Domain {
+        Domain { in_waves: true, ..self }
     }
 
     /// Runs `solve` with this domain as the thread's current one.

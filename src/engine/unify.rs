@@ -40,7 +40,7 @@ enum FieldCell {
     Holds(Object),
 }
 
-/// Watchers hear of new members only once all else has been quiet for as long as a call takes to pass its
+/// Watchers hear of new members only once no variable has grown for as long as a call takes to pass its
 /// arguments. Telling them in every round would cost the size of the class each time.
 const QUIET_ROUNDS: u32 = 4;
 
@@ -180,9 +180,6 @@ impl UnifiedKey for (Context, Var) {
         }
         if unifier.quiet_rounds >= QUIET_ROUNDS {
             unifier.tell_watchers(pool, &mut due);
-        }
-        if unifier.is_busy() {
-            due.push((domain.contexts.slot(Context::new(0), domain.program.idle).0, Objects::NONE));
         }
         due
     }

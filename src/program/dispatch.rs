@@ -1,6 +1,6 @@
 //! Lookup: which methods a virtual call runs, with inheritance and the defaults for absent rows.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -24,8 +24,8 @@ pub struct Dispatch {
     /// For each signature of the facts, sorted by type.
     definitions: IdVec<Signature, Vec<(Definer, Method)>>,
     known: RefCell<FxHashMap<(Type, Signature), Targets>>,
-    /// The receivers that fit a call but had no method for it.
-    failures: RefCell<IdVec<Signature, Vec<Type>>>,
+    /// Whether some receiver fitted the call but had no method for it.
+    has_failed: IdVec<Signature, Cell<bool>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +34,16 @@ enum Definer {
     Type(Type),
     /// A class that only a method's name mentions, so that no object is known to be of it.
     Unnamed,
+}
+
+impl Definer {
+    fn covers(self, ty: Type, hierarchy: &Hierarchy) -> bool {
+        match self {
+            Definer::EveryType => true,
+            Definer::Type(definer) => hierarchy.is_subtype(ty, definer) == Subtyping::Yes,
+            Definer::Unnamed => false,
+        }
+    }
 }
 
 impl Dispatch {
@@ -57,13 +67,16 @@ impl Dispatch {
             ids: FxHashMap::default(),
             definitions,
             known: RefCell::default(),
-            failures: RefCell::default(),
+            has_failed: IdVec::default(),
         }
     }
 
     pub fn selector(&mut self, signature: Signature, receiver: Option<Type>) -> Signature {
         let selector = Selector { signature, receiver };
-        *self.ids.entry(selector).or_insert_with(|| self.selectors.push(selector))
+        *self.ids.entry(selector).or_insert_with(|| {
+            self.has_failed.push(Cell::new(false));
+            self.selectors.push(selector)
+        })
     }
 
     /// The signature of the facts behind a selector.
@@ -73,23 +86,32 @@ impl Dispatch {
 
     #[inline]
     pub fn lookup(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> Targets {
-        let resolve = || {
-            let targets = self.resolve(hierarchy, ty, selector);
-            if targets.as_ref().is_some_and(Targets::is_empty) {
-                self.failures.borrow_mut().grow_to(selector).push(ty);
-            }
-            targets.unwrap_or_default()
-        };
-        Targets::from_slice(self.known.borrow_mut().entry((ty, selector)).or_insert_with(resolve))
+        let known = &mut *self.known.borrow_mut();
+        if let Some(targets) = known.get(&(ty, selector)) {
+            return Targets::from_slice(targets);
+        }
+        // Under unification most receivers have nothing to do with the call, so only successes are remembered.
+        let targets = self.resolve(hierarchy, ty, selector);
+        match &targets {
+            Some(targets) if targets.is_empty() => self.has_failed[selector].set(true),
+            Some(targets) => drop(known.insert((ty, selector), targets.clone())),
+            None => {}
+        }
+        targets.unwrap_or_default()
     }
 
     /// The targets for an object of type `ty`, or `None` if it cannot be the call's receiver.
-    fn resolve(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> Option<Targets> {
+    pub fn resolve(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> Option<Targets> {
+        const FEW: usize = 32;
         let Selector { signature, receiver } = self.selectors[selector];
         if receiver.is_some_and(|declared| hierarchy.is_subtype(ty, declared) == Subtyping::No) {
             return None;
         }
         let all = &self.definitions[signature];
+        if all.len() <= FEW && ty != hierarchy.untyped && !all.iter().any(|(definer, _)| definer.covers(ty, hierarchy))
+        {
+            return Some(Targets::new());
+        }
         let defined_by = |definer| {
             let start = all.partition_point(|&(other, _)| other < definer);
             all[start..].iter().take_while(move |(other, _)| *other == definer).map(|&(_, method)| method)
@@ -126,9 +148,9 @@ impl Dispatch {
         types.into_iter().flat_map(targets).collect()
     }
 
-    /// The types for which [`lookup`](Self::lookup) has found no method although they fit the call.
-    pub fn failures(&self, selector: Signature) -> Vec<Type> {
-        self.failures.borrow().get(selector).cloned().unwrap_or_default()
+    /// Whether [`lookup`](Self::lookup) has met a receiver that fits the call but has no method for it.
+    pub fn has_failed(&self, selector: Signature) -> bool {
+        self.has_failed[selector].get()
     }
 }
 

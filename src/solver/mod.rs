@@ -21,6 +21,9 @@ use crate::program::{Program, Reading};
 use crate::rules;
 use crate::solution::{Counts, Solution};
 
+/// Below this size, a set costs less to handle at each statement than to hand to a stand-in.
+const SMALLEST_BATCH: usize = 3;
+
 /// Which statement of the rules runs. Both give the same solution.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub enum Engine {
@@ -65,7 +68,7 @@ impl Solver {
             field_insensitive: false,
             keep_contexts: false,
             progress: Arc::default(),
-            smallest_batch: std::env::var("BATCH").map_or(8, |b| b.parse().unwrap()),
+            smallest_batch: SMALLEST_BATCH,
         }
     }
 
@@ -108,8 +111,10 @@ impl Solver {
         let owners = Owners::new(facts, &[]);
         let (program, statements) = Program::new(facts, &owners, reading);
         let selectors = statements.vcall.iter().map(|&(_, selector, ..)| selector).collect::<Vec<_>>();
-        let domain = Domain::new(program, self.analysis.policy(), self.progress.clone());
-        let domain = if reading.unifying { domain.unifying() } else { domain };
+        let domain = match self.analysis.0 {
+            Kind::Steensgaard => rules::steensgaard::domain(program, self.progress.clone()),
+            _ => Domain::new(program, self.analysis.policy(), self.progress.clone()).in_waves(),
+        };
 
         let derived = domain.enter(|| match (&self.analysis.0, self.engine) {
             (Kind::Cha, _) => rules::hierarchy::solve(statements, domain.program.possible_types(facts)),

@@ -1,8 +1,8 @@
 //! The places where a solution knows that it may miss something.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::{Facts, IdVec, Method, Signature, Site, Type};
+use crate::facts::{Facts, Heap, IdVec, Method, Signature, Site, Type};
 use crate::program::Program;
 use crate::solution::{SetId, Solution, Unresolved};
 
@@ -24,16 +24,23 @@ pub fn find(
     let mut add = |site, method, kind: &str, detail| rows.push(Unresolved { site, method, kind: kind.into(), detail });
     let no_receiver = |callee: &str| format!("no object reaches the receiver of {callee}");
 
-    let mut lacking = FxHashMap::default();
+    let mut types = FxHashMap::default();
+    let mut first_type_lacking = |receivers: SetId, selector| {
+        let lacks =
+            |&ty: &Type| program.dispatch.resolve(&program.hierarchy, ty, selector).is_some_and(|to| to.is_empty());
+        let types = types.entry(receivers).or_insert_with(|| types_of(solution.set(receivers), facts, program));
+        types.iter().copied().find(lacks)
+    };
     for (&(base, signature, site, method), &selector) in facts.vcall.iter().zip(selectors) {
         if !is_reachable[method] {
             continue;
         }
         let (signature, receivers) = (&names[signature], solution.set_of(base));
-        let first_lacking = || first_type_without_method(solution, facts, program, receivers, selector);
         if has_points_to && solution.set(receivers).is_empty() {
             add(Some(site), method, "no-receiver", no_receiver(signature));
-        } else if let Some(ty) = *lacking.entry((receivers, selector)).or_insert_with(first_lacking) {
+        } else if program.dispatch.has_failed(selector)
+            && let Some(ty) = first_type_lacking(receivers, selector)
+        {
             add(Some(site), method, "no-target", format!("{} has no method {signature}", &names[ty]));
         } else if !has_callee[site] {
             add(Some(site), method, "no-target", format!("no receiver has a method {signature}"));
@@ -55,20 +62,10 @@ pub fn find(
     rows
 }
 
-/// The first type by name, among those of `receivers`, that fits the call but has no method for it.
-fn first_type_without_method(
-    solution: &Solution,
-    facts: &Facts,
-    program: &Program,
-    receivers: SetId,
-    selector: Signature,
-) -> Option<Type> {
-    let mut failures = program.dispatch.failures(selector);
-    failures.retain(|&ty| ty < program.hierarchy.untyped);
-    if failures.is_empty() {
-        return None;
-    }
-    failures.sort_unstable();
-    let types = solution.set(receivers).iter().map(|&heap| program.heaps[heap].ty);
-    types.filter(|ty| failures.binary_search(ty).is_ok()).min_by_key(|&ty| &facts.names[ty])
+/// The distinct types of the facts among a set's objects, in the order of their names.
+fn types_of(set: &[Heap], facts: &Facts, program: &Program) -> Vec<Type> {
+    let types: FxHashSet<_> = set.iter().map(|&heap| program.heaps[heap].ty).collect();
+    let mut types: Vec<_> = types.into_iter().filter(|&ty| ty < program.hierarchy.untyped).collect();
+    types.sort_unstable_by_key(|&ty| &facts.names[ty]);
+    types
 }

@@ -39,10 +39,10 @@ impl Derived {
     }
 
     fn add_points_to(&self, contexts: &mut Contexts, domain: &Domain, facts: &Facts) {
-        let mut lists: FxHashMap<Objects, Arc<[ContextObject]>> = FxHashMap::default();
+        let mut lists: FxHashMap<u64, Arc<[ContextObject]>> = FxHashMap::default();
         let mut list = |objects: &Objects| {
             let named = || objects.iter().map(|object| domain.space.named(object)).collect();
-            lists.entry(objects.clone()).or_insert_with(named).clone()
+            lists.entry(objects.serial()).or_insert_with(named).clone()
         };
         for (slot, objects) in self.vars.iter().filter(|(_, objects)| !objects.is_empty()) {
             let (context, var) = domain.contexts.variable_at(slot);

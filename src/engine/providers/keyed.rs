@@ -18,7 +18,11 @@ pub trait Key: Copy + Eq + Hash + 'static {
     fn locate(self, domain: &Domain) -> (Slot, Self);
     fn find(self, domain: &Domain) -> Option<Slot>;
     fn at(slot: Slot, domain: &Domain) -> Self;
-    fn count_round(_: &Domain) {}
+
+    /// A cell that no statement mentions. The kind of cell that has one sets the pace of the solve.
+    fn idle(_: &Domain) -> Option<(Slot, Self)> {
+        None
+    }
 }
 
 impl Key for (Context, Var) {
@@ -37,8 +41,8 @@ impl Key for (Context, Var) {
         domain.contexts.variable_at(slot)
     }
 
-    fn count_round(domain: &Domain) {
-        domain.progress.count_round(domain.contexts.ordinary_count());
+    fn idle(domain: &Domain) -> Option<(Slot, Self)> {
+        Some((Context::new(0), domain.program.idle).locate(domain))
     }
 }
 

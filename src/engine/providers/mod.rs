@@ -7,6 +7,7 @@ pub mod columns;
 pub mod index;
 pub mod keyed;
 pub mod lists;
+mod queues;
 pub mod rows;
 pub mod sets;
 pub mod table;

@@ -41,7 +41,7 @@ impl<Row: Copy + Eq + Hash> Rows<Row> {
         let hash_at = |&at: &u32| FxBuildHasher.hash_one(rows[at as usize]);
         if self.positions.len() == self.positions.capacity() {
             // Refilling in the rows' order reads them in sequence; the table's own growth would jump about.
-            self.positions = HashTable::with_capacity(rows.len() * 2 + 1);
+            self.positions = HashTable::with_capacity(rows.len() + 1);
             for at in 0..u32::try_from(rows.len()).expect("fewer than 2^32 rows") {
                 self.positions.insert_unique(hash_at(&at), at, hash_at);
             }

@@ -9,11 +9,11 @@ use ascent::internal::RelIndexMerge;
 use super::index::Store;
 use super::keyed::{Delta, Key, KeyedStore, Log};
 use super::lists::Column;
+use super::queues::Queues;
 pub(crate) use super::{full_index as rel_full_ind, keyed_index as rel_ind, no_rows as rel, nothing as rel_codegen};
-use crate::engine::objects::Pool;
 use crate::engine::unify::UnifiedKey;
 use crate::engine::{Domain, Objects, Slot};
-use crate::facts::{Id, IdVec};
+use crate::facts::IdVec;
 
 macro_rules! sets_store {
     ($name:ident, ($a:ty, $b:ty, $objects:ty), $($rest:tt)*) => { $crate::engine::providers::sets::Sets<$a, $b> };
@@ -31,48 +31,13 @@ pub struct Sets<A, B> {
 
 impl<A, B> Default for Sets<A, B> {
     fn default() -> Self {
-        let new = Queues { waiting: Vec::new(), newest: IdVec::default(), arrivals: Vec::new() };
-        Sets { new, delta: Delta::default(), is_total: false, total: IdVec::default(), log: Log::default() }
-    }
-}
-
-/// The sets that have arrived in this round, as one linked list for each cell.
-struct Queues<K> {
-    waiting: Vec<(Slot, K)>,
-    /// Positions in `arrivals` count from 1, and 0 ends a list.
-    newest: IdVec<Slot, u32>,
-    arrivals: Vec<(Objects, u32)>,
-}
-
-impl<K> Queues<K> {
-    #[inline]
-    fn push(&mut self, slot: Slot, key: K, objects: &Objects) {
-        let newest = self.newest.grow_to(slot);
-        if *newest == 0 {
-            self.waiting.push((slot, key));
-        } else if self.arrivals[*newest as usize - 1].0 == *objects {
-            return;
+        Sets {
+            new: Queues::default(),
+            delta: Delta::default(),
+            is_total: false,
+            total: IdVec::default(),
+            log: Log::default(),
         }
-        self.arrivals.push((objects.clone(), *newest));
-        *newest = u32::try_from(self.arrivals.len()).expect("fewer than 2^32 sets in a round");
-    }
-
-    /// Empties the queues, giving each cell the union of its own, in the order of the slots.
-    #[inline]
-    fn drain(&mut self, pool: &mut Pool, mut take: impl FnMut(Slot, K, Objects, &mut Pool)) {
-        self.waiting.sort_unstable_by_key(|(slot, _)| slot.index());
-        for (slot, key) in self.waiting.drain(..) {
-            let newest = std::mem::take(&mut self.newest[slot]) as usize;
-            let arrived = match &mut self.arrivals[newest - 1] {
-                (only, 0) => std::mem::take(only),
-                _ => {
-                    let at = |position: usize| position.checked_sub(1).map(|index| &self.arrivals[index]);
-                    pool.union(std::iter::successors(at(newest), |(_, next)| at(*next as usize)).map(|(set, _)| set))
-                }
-            };
-            take(slot, key, arrived, pool);
-        }
-        self.arrivals.clear();
     }
 }
 
@@ -102,7 +67,7 @@ where
     fn insert(&mut self, (a, b, objects): &Self::Row) -> bool {
         Domain::with(|domain| {
             if objects.is_empty() {
-                return domain.is_unifier_busy();
+                return domain.has_more.get();
             }
             let (slot, key) = (a.clone(), b.clone()).locate(domain);
             self.new.push(slot, key, objects);
@@ -155,27 +120,43 @@ where
     fn merge_delta_to_total_new_to_delta(new: &mut Self, delta: &mut Self, total: &mut Self) {
         Self::move_index_contents(delta, total);
         Domain::with(|domain| {
-            let pool = &mut *domain.pool.borrow_mut();
+            let (queues, pool) = (&mut new.new, &mut *domain.pool.borrow_mut());
+            let idle = <(A, B)>::idle(domain);
+            if idle.is_some() {
+                domain.progress.count_round(domain.contexts.ordinary_count());
+                queues.start_wave_if_due();
+            }
             if let Some(unifier) = &domain.unifier {
                 let mut arrivals = Vec::new();
-                new.new.drain(pool, |slot, key, arrived, _| arrivals.push((slot, key, arrived)));
+                queues.drain(pool, |slot, key, arrived, _| {
+                    arrivals.push((slot, key, arrived));
+                    false
+                });
                 for (slot, objects) in
                     UnifiedKey::unify(arrivals, &total.total, &mut unifier.borrow_mut(), domain, pool)
                 {
-                    new.new.push(slot, Key::at(slot, domain), &objects);
+                    queues.push(slot, Key::at(slot, domain), &objects);
                 }
             }
-            new.new.drain(pool, |slot, (a, b), arrived, pool| {
-                // Only the unifier queues an empty set: it asks the rules for another round.
+            if let Some((slot, key)) = idle {
+                // An empty set in the delta asks the rules for another round: see `rules/waves.rs`.
+                domain.has_more.set(queues.has_held() || domain.is_unifier_busy());
+                if domain.has_more.get() {
+                    queues.push(slot, key, &Objects::NONE);
+                }
+            }
+            let rests = idle.is_some() && domain.in_waves;
+            queues.drain(pool, |slot, (a, b), arrived, pool| {
                 let is_request = arrived.is_empty();
                 let added = pool.grow(total.total.grow_to(slot), arrived);
-                if !added.is_empty() || is_request {
+                let has_grown = !added.is_empty();
+                if has_grown || is_request {
                     delta.delta.push(slot, (a, b, added));
                 }
+                has_grown && rests
             });
         });
         total.log.follow(&delta.delta);
-        Domain::with(<(A, B)>::count_round);
     }
 
     /// A stratum starts with the earlier strata's total in the place of the delta.
