@@ -1,11 +1,10 @@
-//! Splits text into rows and cells.
+//! Rows and cells of a text, as the `csv` crate parses them.
 //!
-//! The `csv` crate cannot serve here. It does not say whether a cell was quoted, which decides whether the spaces
-//! round a name belong to it, and it reads a quote that is never closed as one long name.
+//! The crate does not say whether a cell was quoted, which decides whether the spaces round a name belong to it,
+//! and it accepts broken quotes. So each cell that it gives is held against its place in the text.
 
 use std::borrow::Cow;
-
-use memchr::{memchr, memchr3};
+use std::io::{Cursor, SeekFrom};
 
 use crate::facts::cell::trim;
 
@@ -17,12 +16,11 @@ pub(super) enum BadQuote {
 }
 
 /// A cursor over the rows of a text. Rows whose cells are all empty are passed over.
-#[derive(Clone)]
 pub(super) struct Records<'a> {
     text: &'a str,
     delimiter: u8,
-    position: usize,
-    next_line: u64,
+    reader: csv::Reader<Cursor<&'a [u8]>>,
+    record: csv::ByteRecord,
     start: usize,
     /// The line on which the current row starts, counted from 1.
     pub line: u64,
@@ -32,26 +30,34 @@ pub(super) struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a str, delimiter: u8) -> Self {
-        Records { text, delimiter, position: 0, next_line: 1, start: 0, line: 1, cells: Vec::new() }
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .buffer_capacity(1 << 12)
+            .from_reader(Cursor::new(text.as_bytes()));
+        let mut records =
+            Records { text, delimiter, reader, record: csv::ByteRecord::new(), start: 0, line: 1, cells: Vec::new() };
+        records.resume_at(0);
+        records
     }
 
     /// Moves to the next row, and says whether there is one. After an error it goes on at the next line.
     pub fn advance(&mut self) -> Result<bool, BadQuote> {
-        while self.position < self.text.len() {
-            (self.start, self.line) = (self.position, self.next_line);
-            let row = self.row();
-            if row.is_err() {
-                (self.position, self.next_line) = (self.start + self.first_line().len(), self.line);
+        loop {
+            let rest = self.text[self.reader.position().byte() as usize..].trim_start_matches(['\r', '\n']);
+            if rest.is_empty() {
+                return Ok(false);
             }
-            let ending = if self.text[self.position..].starts_with("\r\n") { 2 } else { 1 };
-            self.position = self.text.len().min(self.position + ending);
-            self.next_line += 1;
-            row?;
+            let passed = &self.text.as_bytes()[self.start..self.text.len() - rest.len()];
+            let ends_line = |&at: &usize| passed[at] == b'\n' || passed.get(at + 1) != Some(&b'\n');
+            self.line += memchr::memchr2_iter(b'\n', b'\r', passed).filter(ends_line).count() as u64;
+            self.start += passed.len();
+            self.row().inspect_err(|_| self.resume_at(self.start + self.first_line().len()))?;
             if self.cells.iter().any(|cell| !cell.is_empty()) {
                 return Ok(true);
             }
         }
-        Ok(false)
     }
 
     /// The first line of the current row, as it stands in the file.
@@ -65,47 +71,56 @@ impl<'a> Records<'a> {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// The crate drops a byte-order mark at the place where it starts, so that place is put after any.
+    fn resume_at(&mut self, at: usize) {
+        let at = (self.text.len() - self.text[at..].trim_start_matches('\u{feff}').len()) as u64;
+        let mut position = csv::Position::new();
+        position.set_byte(at);
+        self.reader.seek_raw(SeekFrom::Start(at), position).expect("text in memory can be sought");
+    }
+
     fn row(&mut self) -> Result<(), BadQuote> {
         self.cells.clear();
-        loop {
-            let start = self.position;
-            let mut cell = Cow::Borrowed(self.until_delimiter());
-            if cell.starts_with('"') {
-                self.position = start + self.text[start..].find('"').unwrap_or(0) + 1;
-                cell = self.quoted()?;
+        let mut at = self.start;
+        'record: loop {
+            self.reader.read_byte_record(&mut self.record).expect("text in memory can be read");
+            for parsed in &self.record {
+                let rest = &self.text[at..];
+                let (cell, length) = if rest.starts_with('"') {
+                    quoted(rest, parsed)?
+                } else {
+                    (trim(&rest[..parsed.len()]).into(), parsed.len())
+                };
+                // The crate takes a quote after padding for text, so it starts again at the quote.
+                if cell.starts_with('"') && !rest.starts_with('"') {
+                    at += rest.find('"').unwrap_or_default();
+                    self.resume_at(at);
+                    continue 'record;
+                }
+                self.cells.push(cell);
+                at += length + 1;
             }
-            self.cells.push(cell);
-            if self.text.as_bytes().get(self.position) != Some(&self.delimiter) {
-                return Ok(());
-            }
-            self.position += 1;
+            return Ok(());
         }
     }
+}
 
-    fn until_delimiter(&mut self) -> &'a str {
-        let rest = &self.text[self.position..];
-        let length = memchr3(self.delimiter, b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
-        self.position += length;
-        trim(&rest[..length])
+impl Clone for Records<'_> {
+    fn clone(&self) -> Self {
+        let mut copy = Records::new(self.text, self.delimiter);
+        copy.resume_at(self.reader.position().byte() as usize);
+        Records { start: self.start, line: self.line, cells: self.cells.clone(), ..copy }
     }
+}
 
-    /// Reads from just after an opening quote to the end of the cell.
-    fn quoted(&mut self) -> Result<Cow<'a, str>, BadQuote> {
-        let (start, bytes) = (self.position, self.text.as_bytes());
-        let mut has_quotes = false;
-        loop {
-            self.position += memchr(b'"', &bytes[self.position..]).ok_or(BadQuote::NeverClosed)? + 1;
-            if bytes.get(self.position) != Some(&b'"') {
-                break;
-            }
-            has_quotes = true;
-            self.position += 1;
-        }
-        let inside = &self.text[start..self.position - 1];
-        self.next_line += memchr::memchr_iter(b'\n', inside.as_bytes()).count() as u64;
-        if !self.until_delimiter().is_empty() {
-            return Err(BadQuote::TextAfterClosing);
-        }
-        Ok(if has_quotes { inside.replace("\"\"", "\"").into() } else { inside.into() })
-    }
+/// The quoted cell at the start of `text`, which the crate has read as `parsed`, and its length with any padding.
+fn quoted<'a>(text: &'a str, parsed: &[u8]) -> Result<(Cow<'a, str>, usize), BadQuote> {
+    let inner_quotes = memchr::memchr_iter(b'"', parsed).count();
+    let length = parsed.len() + inner_quotes + 2;
+    let is_closed = || text[1..].replace("\"\"", "").contains('"');
+    let fault = || if is_closed() { BadQuote::TextAfterClosing } else { BadQuote::NeverClosed };
+    let inside = text.get(1..length).and_then(|cell| cell.trim_end().strip_suffix('"')).ok_or_else(fault)?;
+    let cell = if inner_quotes > 0 { inside.replace("\"\"", "\"").into() } else { Cow::from(inside) };
+    let padding = &text.as_bytes()[inside.len() + 2..length];
+    if parsed.strip_prefix(cell.as_bytes()) == Some(padding) { Ok((cell, length)) } else { Err(fault()) }
 }
