@@ -155,6 +155,12 @@ impl Program {
 
     /// Solves the program. If that reaches methods that are not translated yet, translates them and solves again.
     pub fn solve(&mut self, solver: &Solver) -> Result<Solution> {
+        // Contexts only take results away, so the cheaper analysis finds every method that theirs will need.
+        if self.may_grow()
+            && let Some(cheaper) = solver.without_contexts()
+        {
+            self.solve(&cheaper)?;
+        }
         loop {
             let solution = solver.solve(self.facts())?;
             if !self.translate_reached(&solution)? {

@@ -96,6 +96,14 @@ impl Solver {
         Solver { progress, ..self }
     }
 
+    /// The same solver with the context-insensitive analysis, if its own has contexts.
+    pub(crate) fn without_contexts(&self) -> Option<Solver> {
+        let has_contexts = matches!(self.analysis.0, Kind::Sensitive(..) | Kind::Custom(..));
+        has_contexts.then(|| {
+            Solver::new(Analysis::default()).field_insensitive(self.field_insensitive).progress(self.progress.clone())
+        })
+    }
+
     /// Takes the rules to their fixpoint.
     pub fn solve(&self, facts: &Facts) -> Result<Solution> {
         let has_points_to = self.analysis.has_points_to();
