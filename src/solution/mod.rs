@@ -75,6 +75,18 @@ impl Solution {
         self.set(self.set_of(var))
     }
 
+    /// VarPointsTo as `(var, heap)` rows. There can be billions; [`points_to`](Self::points_to) lists one variable's.
+    pub fn var_points_to(&self) -> impl Iterator<Item = (Var, Heap)> {
+        self.points_to.vars.iter().flat_map(|(var, &set)| self.set(set).iter().map(move |&heap| (var, heap)))
+    }
+
+    /// FieldPointsTo as `(base, field, heap)` rows.
+    pub fn field_points_to(&self) -> impl Iterator<Item = (Heap, Field, Heap)> {
+        self.points_to.fields.iter().flat_map(move |(base, table)| {
+            table.iter().flat_map(move |&(field, set)| self.set(set).iter().map(move |&held| (base, field, held)))
+        })
+    }
+
     /// The set that `var` points to, for callers that do their work once for each distinct set.
     pub fn set_of(&self, var: Var) -> SetId {
         self.points_to.vars[var]

@@ -41,17 +41,12 @@ struct Tuples {
 }
 
 impl Tuples {
-    fn of(solution: &Solution, facts: &Facts) -> Tuples {
-        let tables = facts.names.heaps.ids().map(|base| (Some(base), solution.fields(base)));
-        let cells = tables
-            .chain([(None, solution.static_fields())])
-            .flat_map(|(base, table)| table.iter().map(move |&(field, set)| (base, field, set)));
-        let pairs = |var| solution.points_to(var).iter().map(move |&heap| (var, heap));
+    fn of(solution: &Solution) -> Tuples {
+        let held = |&(field, set): &(Field, _)| solution.set(set).iter().map(move |&held| (None, field, held));
+        let instance_fields = solution.field_points_to().map(|(base, field, held)| (Some(base), field, held));
         Tuples {
-            vars: facts.names.vars.ids().flat_map(pairs).collect(),
-            fields: cells
-                .flat_map(|(base, field, set)| solution.set(set).iter().map(move |&held| (base, field, held)))
-                .collect(),
+            vars: solution.var_points_to().collect(),
+            fields: solution.static_fields().iter().flat_map(held).chain(instance_fields).collect(),
             calls: solution.call_graph().iter().map(|&(_, site, callee)| (site, callee)).collect(),
             reachable: solution.reachable().iter().copied().collect(),
         }
@@ -107,7 +102,7 @@ impl ContextTuples {
 }
 
 fn tuples(solver: Solver, facts: &Facts) -> Tuples {
-    Tuples::of(&solver.solve(facts).unwrap(), facts)
+    Tuples::of(&solver.solve(facts).unwrap())
 }
 
 fn check_against_textbook(solver: Solver, facts: &Facts) -> Result<(), TestCaseError> {
@@ -116,7 +111,7 @@ fn check_against_textbook(solver: Solver, facts: &Facts) -> Result<(), TestCaseE
     // Small programs have only small sets, so the size of a batch is lowered to bring the stand-ins in.
     for smallest_batch in [1, 2, usize::MAX] {
         let solution = Solver { smallest_batch, ..solver.clone() }.solve(facts).unwrap();
-        let (found, counts) = (Tuples::of(&solution, facts), solution.counts());
+        let (found, counts) = (Tuples::of(&solution), solution.counts());
         prop_assert_eq!(
             &ContextTuples::of(&solution),
             &expected,

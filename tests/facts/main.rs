@@ -1,5 +1,7 @@
 //! Reading and writing facts: our folders, Doop's folders and the textbook notation.
 
+mod analyses;
+mod defaults;
 mod docs;
 mod doop;
 mod notation;

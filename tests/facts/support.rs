@@ -76,3 +76,20 @@ impl Solved {
 fn sorted<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     names.collect::<BTreeSet<_>>().into_iter().collect()
 }
+
+/// Facts from lines such as `Move to from`. A `-` is an absent cell.
+pub fn program(lines: &str) -> Facts {
+    let mut facts = Facts::default();
+    for line in lines.split([';', '\n']).filter(|line| !line.trim().is_empty()) {
+        let mut words = line.split_whitespace();
+        let name = words.next().unwrap();
+        let relation = RELATIONS.iter().find(|relation| relation.name == name).expect(name);
+        let cell = |(text, column): (&str, &pointsto::facts::Column)| match text {
+            "-" => Cell::ABSENT,
+            _ => facts.names.cell(column.kind, text).unwrap(),
+        };
+        let row: Vec<_> = words.zip(relation.columns).map(cell).collect();
+        (relation.push)(&mut facts, &row);
+    }
+    facts
+}
