@@ -25,6 +25,8 @@ pub(super) enum Invoke {
 pub(super) enum Instruction {
     /// Pops and pushes this many slots, and pushes no object.
     Plain(u8, u8),
+    /// `iconst_0`.
+    Zero,
     Load(Slot),
     Store(Slot),
     ArrayLoad,
@@ -192,7 +194,8 @@ fn reduce(instruction: RawInstruction<'_>, pc: Pc, code: &[u8]) -> Result<Instru
     };
     Ok(match instruction {
         Nop | IInc { .. } | IIncW { .. } => Plain(0, 0),
-        AConstNull | IConstM1 | IConst0 | IConst1 | IConst2 | IConst3 | IConst4 | IConst5 | FConst0 | FConst1 | FConst2
+        IConst0 => Instruction::Zero,
+        AConstNull | IConstM1 | IConst1 | IConst2 | IConst3 | IConst4 | IConst5 | FConst0 | FConst1 | FConst2
         | BIPush { .. } | SIPush { .. } | ILoad { .. } | ILoadW { .. } | ILoad0 | ILoad1 | ILoad2 | ILoad3
         | FLoad { .. } | FLoadW { .. } | FLoad0 | FLoad1 | FLoad2 | FLoad3 => Plain(0, 1),
         LConst0 | LConst1 | DConst0 | DConst1 | LLoad { .. } | LLoadW { .. } | LLoad0 | LLoad1 | LLoad2 | LLoad3

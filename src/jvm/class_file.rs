@@ -5,7 +5,7 @@ use std::fmt;
 
 use noak::MStr;
 use noak::error::DecodeError;
-use noak::reader::attributes::{BootstrapMethods, ConstantValue, SourceFile};
+use noak::reader::attributes::{BootstrapMethods, ConstantValue, Exceptions, SourceFile};
 pub(super) use noak::reader::cpool::MethodKind as HandleKind;
 use noak::reader::cpool::{self, ConstantPool, Index, Item};
 
@@ -180,6 +180,13 @@ impl ClassFile {
     /// Decodes the method that [`Content::Bytecode`] numbers.
     pub fn code(&self, method: usize) -> Result<Code<'_>, Malformed> {
         Code::decode(&self.parsed.borrow_dependent().methods[method], self.pool())
+    }
+
+    /// The classes in the `throws` clause of the method at that position.
+    pub fn declared_exceptions(&self, method: usize) -> Result<Vec<String>, Malformed> {
+        let attributes = self.parsed.borrow_dependent().methods[method].attributes();
+        let classes = attributes.find_attribute::<Exceptions<'_>>(self.pool())?.into_iter().flat_map(|it| it.exceptions());
+        classes.map(|class| Ok(self.class_name(class?.into())?.into_owned())).collect()
     }
 
     pub fn utf8<'a>(&'a self, index: Index<cpool::Utf8<'a>>) -> Result<Cow<'a, str>, Malformed> {

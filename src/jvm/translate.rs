@@ -18,6 +18,7 @@ type Result<T = (), E = Malformed> = std::result::Result<T, E>;
 /// Adds the statements of `code` to `body`.
 pub(super) fn translate(body: &mut BodyBuilder<'_>, file: &ClassFile, code: &Code<'_>) -> Result {
     let blocks = flow::blocks(code)?;
+    models::enter(body);
     let mut scopes = Scopes::new(code);
     let initial = receive_formals(body, code, &mut scopes);
     let written = code.instructions.iter().filter_map(|(_, instruction)| match instruction {
@@ -32,6 +33,8 @@ pub(super) fn translate(body: &mut BodyBuilder<'_>, file: &ClassFile, code: &Cod
         caught: IdVec::filled(None, blocks.len()),
         pending: BinaryHeap::new(),
         stack: Vec::new(),
+outermost_handler: models::outermost_handler(body),
+is_entered: vec![false; code.handlers.len()],
         blocks: &blocks,
         scopes,
         body,
@@ -79,6 +82,9 @@ struct Translator<'a, 'classes> {
     entry_stacks: IdVec<BlockId, Option<Inputs>>,
     /// What each handler's block receives.
     caught: IdVec<BlockId, Option<Value>>,
+    /// For each handler, whether it has been given what the JVM throws.
+is_entered: Vec<bool>,
+outermost_handler: Option<(ClassId, Value)>,
     pending: BinaryHeap<Reverse<BlockId>>,
     /// Where each `invokedynamic` is.
     dynamic_sites: Vec<Pc>,
@@ -108,12 +114,12 @@ impl Translator<'_, '_> {
         let (block, code) = (&self.blocks[id], self.code);
         let handlers = block.handlers.iter().map(|&(handler, target)| self.handler(handler, target));
         let handlers = handlers.collect::<Result<Vec<_>>>()?;
-        self.body.guard(handlers.into_iter());
+        self.body.guard(handlers.into_iter().chain(self.outermost_handler));
         self.stack.clear();
         self.stack.extend(self.entry_stacks[id].iter().flatten());
         for position in block.instructions.clone() {
             let (pc, instruction) = &code.instructions[position];
-            if !matches!(instruction, Instruction::Plain(..)) {
+            if !matches!(instruction, Instruction::Plain(..) | Instruction::Zero) {
                 self.body.position = self.position(*pc);
             }
             let next = code.instructions.get(position + 1).map_or(code.length, |next| next.0);
@@ -131,9 +137,14 @@ impl Translator<'_, '_> {
 
     /// The class that a handler catches, and the value that it receives.
     fn handler(&mut self, handler: usize, block: BlockId) -> Result<(ClassId, Value)> {
+        let is_new = !std::mem::replace(&mut self.is_entered[handler], true);
         let handler = &self.code.handlers[handler];
         self.body.position = self.position(handler.target);
         let class = handler.class.map_or(Ok(self.body.classes.named(OBJECT)), |class| self.used_class(class))?;
+        if is_new && handler.class.is_some() {
+            let thrown = models::thrown_by_the_jvm(self.body, class);
+            self.enter(block, &[thrown])?;
+        }
         if let Some(caught) = self.caught[block] {
             return Ok((class, caught));
         }
@@ -178,6 +189,7 @@ impl Translator<'_, '_> {
                 self.pop(pops)?;
                 self.push(Value::NONE, pushes);
             }
+            Instruction::Zero => self.stack.push(Value::NONE),
             Instruction::Load(slot) => {
                 let value = self.slots.read(self.body, block, slot);
                 self.scopes.read(slot, pc, value);
@@ -224,7 +236,8 @@ impl Translator<'_, '_> {
             Instruction::Invoke(kind, method) => self.invoke(kind, method)?,
             Instruction::InvokeDynamic(site) => {
                 let site = self.file.dynamic(site)?;
-                let arguments = self.pop_arguments(&site.descriptor)?;
+                let mut arguments = self.pop_arguments(&site.descriptor)?;
+models::drop_primitives(&site.descriptor, &mut arguments);
                 let ordinal = self.dynamic_sites.partition_point(|&earlier| earlier < pc);
                 let result = models::call_site(self.body, &site, ordinal, &arguments)?;
                 self.push(result, descriptor::slots(descriptor::result(&site.descriptor)));
@@ -233,7 +246,7 @@ impl Translator<'_, '_> {
             Instruction::Switch(_) => drop(self.pop(1_usize)?),
             Instruction::ReturnReference => {
                 let value = self.pop_reference()?;
-                self.body.add(Op::Return, &[value]);
+                models::give(self.body, value);
             }
             Instruction::Throw => {
                 let value = self.pop_reference()?;
@@ -275,11 +288,12 @@ impl Translator<'_, '_> {
                 self.body.add(Op::Initialize(field.class), &[]);
             }
             loaded = match (is_static, is_write) {
+                // It may be an offset for `Unsafe`. Nothing else uses the value, so it leaves no fact.
+(true, false) if named.descriptor == "J" => self.body.add(Op::StaticLoad(field), &[]),
                 _ if !is_reference => Value::NONE,
                 (true, true) => self.body.add(Op::StaticStore(field), &[stored]),
-                (true, false) => self.body.read_static(field),
                 (false, true) => self.body.add(Op::Store(field), &[base, stored]),
-                (false, false) => self.body.add(Op::Load(field), &[base]),
+                (_, false) => models::read(self.body, field, (!is_static).then_some(base)),
             };
         }
         self.push(loaded, if is_write { 0 } else { slots });
@@ -307,8 +321,17 @@ impl Translator<'_, '_> {
             &named.name,
             &named.descriptor,
         );
-        let result = models::call(self.body, call, &inputs);
-        self.push(result, descriptor::slots(descriptor::result(&named.descriptor)));
+        if !models::takes_offsets(classes, call) {
+            models::drop_primitives(&named.descriptor, &mut inputs[1..]);
+        }
+        let (result, type_) = (models::call(self.body, call, &inputs), descriptor::result(&named.descriptor));
+        let result = match classes.is_signature_polymorphic(call.method).then(|| classes.described(type_)) {
+            _ if !descriptor::is_reference(type_) => Value::NONE,
+            // The descriptor at the site takes the place of a cast.
+            Some(Some(class)) => self.body.add(Op::Filter(class), &[result]),
+            _ => result,
+        };
+        self.push(result, descriptor::slots(type_));
         Ok(())
     }
 }

@@ -1,68 +1,96 @@
-//! What stands in for code that has no bytecode: at a call site, as a native method's body, or for `invokedynamic`.
+//! What stands in for code that has no bytecode, or whose bytecode would merge what its callers keep apart.
 //!
-//! A model at the call site is as precise as one more level of context. Whatever has no model is a gap.
+//! A model at the call site is as precise as one more level of context. It mostly keeps the real call too, for the
+//! call graph, and leaves out its arguments or its result. Whatever has no model is a gap.
 
+mod arrays;
 mod constants;
 mod dynamic;
+mod initializers;
 mod lambdas;
+mod memory;
 mod natives;
+mod runtime;
 mod synthetic;
+mod thread_locals;
 
 pub(super) use constants::Constants;
 pub(super) use dynamic::call_site;
+pub(super) use natives::native;
+pub(super) use runtime::{enter, outermost_handler, thrown_by_the_jvm};
+pub(super) use thread_locals::give;
 
+use self::synthetic::ANY;
 use super::body::{BodyBuilder, Call, Op, Value};
-use super::classes::OBJECT;
+use super::classes::{Classes, Flags, MemberId, Origin};
 use super::descriptor;
 
 /// Adds a call, with or in place of its model, and gives its result. `inputs` are the receiver and the arguments.
 pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> Value {
-    if let Some(result) = super::reflection::call(body, call, inputs) {
-        return result;
-    }
     let classes = body.classes;
-    match (&*classes[call.method.class].name, &*classes[call.method].name, inputs) {
-        ("java.lang.System", "arraycopy", &[_, from, _, to, _, _]) => {
-            // The parameters are declared as `Object`, but only arrays of references move any.
-            let arrays = classes.array_of(classes.named(OBJECT));
-            let [from, to] = [from, to].map(|array| body.add(Op::Filter(arrays), &[array]));
-            let element = body.add(Op::ArrayLoad, &[from]);
-            body.add(Op::ArrayStore, &[to, element]);
-            body.call(call, &[Value::NONE])
-        }
-        // A copy is the same abstract object as its original.
-        ("java.lang.Object", "clone", &[original]) => {
-            let overridden = body.call(call, inputs);
-            let is_array = classes[call.class].name.ends_with("[]");
-            if is_array { original } else { body.add(Op::Merge, &[original, overridden]) }
-        }
-        // The arguments do not match the parameters.
-        _ if classes.is_signature_polymorphic(call.method) => body.call(call, &inputs[..1]),
-        _ => body.call(call, inputs),
+    if classes[call.method.class].origin == Origin::Application {
+        return super::reflection::call(body, call, inputs).unwrap_or_else(|| body.call(call, inputs));
     }
-}
-
-/// Writes the body of a native method.
-pub(super) fn native(body: &mut BodyBuilder<'_>) {
-    let classes = body.classes;
-    let method = &classes[body.method];
-    match (&*classes[body.method.class].name, &*method.name, &body.formals[..]) {
-        ("java.lang.System", "setIn0", &[_, stream]) => set_own_static(body, "in", stream),
-        ("java.lang.System", "setOut0", &[_, stream]) => set_own_static(body, "out", stream),
-        ("java.lang.System", "setErr0", &[_, stream]) => set_own_static(body, "err", stream),
-        // Modelled where they are called.
-        ("java.lang.System", "arraycopy", _) | ("java.lang.Object", "clone", _) => {}
-        _ => {
-            let types = descriptor::parameters(&method.descriptor).chain([descriptor::result(&method.descriptor)]);
-            if types.into_iter().any(descriptor::is_reference) {
-                body.gap("native", classes.spell(body.method), None);
+    let method = &classes[call.method];
+    let is_polymorphic = classes.is_signature_polymorphic(call.method);
+    match (&*classes[call.method.class].name, &*method.name) {
+        _ if takes_offsets(classes, call) => memory::unsafe_call(body, call, inputs),
+        ("java.lang.invoke.VarHandle", mode) if is_polymorphic => memory::var_handle_access(body, mode, inputs),
+        ("java.lang.invoke.VarHandle", "withInvokeBehavior" | "withInvokeExactBehavior") => inputs[0],
+        ("java.lang.invoke.MethodHandles" | "java.lang.invoke.MethodHandles$Lookup", factory)
+            if factory.ends_with("VarHandle") =>
+        {
+            memory::new_var_handle(body, factory, &inputs[1..])
+        }
+        ("java.util.concurrent.atomic.AtomicReferenceFieldUpdater", _) => memory::updater_call(body, call, inputs),
+        ("java.lang.ThreadLocal", _) => thread_locals::call(body, call, inputs),
+        ("java.lang.String", "intern") => {
+            body.call(call, inputs);
+            inputs[0]
+        }
+        ("java.security.AccessController", "doPrivileged" | "doPrivilegedWithCombiner") if inputs.len() > 1 => {
+            body.call(call, inputs);
+            let action = descriptor::parameters(&method.descriptor).next().and_then(descriptor::class_name);
+            body.call_jdk(&format!("{}.run(){ANY}", action.unwrap_or_default()), &inputs[1..2])
+        }
+        (class, name) => {
+            if let ("java.lang.Class", "forName", &[_, _, _, loader]) = (class, name, inputs) {
+                runtime::Activity::ClassLoading.start_with(body, loader);
             }
+            let modelled = arrays::call(body, call, inputs).or_else(|| super::reflection::call(body, call, inputs));
+            // The arguments of a signature-polymorphic method do not match its parameters.
+            modelled.unwrap_or_else(|| body.call(call, if is_polymorphic { &inputs[..1] } else { inputs }))
         }
     }
 }
 
-fn set_own_static(body: &mut BodyBuilder<'_>, name: &str, value: Value) {
-    if let Some((field, _)) = body.classes.members(body.method.class).find(|(_, member)| *member.name == *name) {
-        body.add(Op::StaticStore(field), &[value]);
+/// Whether the model of the call needs to know which static fields its `long` arguments were read from.
+pub(super) fn takes_offsets(classes: &Classes, call: Call) -> bool {
+    matches!(&*classes[call.method.class].name, "jdk.internal.misc.Unsafe" | "sun.misc.Unsafe")
+}
+
+/// Forgets where the primitive arguments came from.
+pub(super) fn drop_primitives(method: &str, arguments: &mut [Value]) {
+    let primitives = descriptor::parameters(method).zip(arguments).filter(|(it, _)| !descriptor::is_reference(it));
+    primitives.for_each(|(_, argument)| *argument = Value::NONE);
+}
+
+/// Reads a field of a reference type; a static one has no `base`.
+pub(super) fn read(body: &mut BodyBuilder<'_>, field: MemberId, base: Option<Value>) -> Value {
+    let (classes, member) = (body.classes, &body.classes[field]);
+    let origin = classes[field.class].origin;
+    // A collection starts with an empty array that all of them share, which would then seem to hold all their elements.
+    if origin != Origin::Application
+        && member.flags.contains(Flags::PRIVATE | Flags::STATIC)
+        && member.descriptor.starts_with("[Ljava/lang/Object;")
+        && initializers::holds_empty_array(classes, field)
+    {
+        return body.allocate(classes.named(&member.descriptor));
     }
+    let stored = match base {
+        Some(base) => body.add(Op::Load(field), &[base]),
+        None => body.read_static(field),
+    };
+    let from_jvm = if origin == Origin::Jdk { runtime::set_by_the_jvm(body, field) } else { None };
+    from_jvm.map_or(stored, |from_jvm| body.add(Op::Merge, &[stored, from_jvm]))
 }
