@@ -185,7 +185,8 @@ impl ClassFile {
     /// The classes in the `throws` clause of the method at that position.
     pub fn declared_exceptions(&self, method: usize) -> Result<Vec<String>, Malformed> {
         let attributes = self.parsed.borrow_dependent().methods[method].attributes();
-        let classes = attributes.find_attribute::<Exceptions<'_>>(self.pool())?.into_iter().flat_map(|it| it.exceptions());
+        let classes =
+            attributes.find_attribute::<Exceptions<'_>>(self.pool())?.into_iter().flat_map(|it| it.exceptions());
         classes.map(|class| Ok(self.class_name(class?.into())?.into_owned())).collect()
     }
 

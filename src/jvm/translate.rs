@@ -33,8 +33,8 @@ pub(super) fn translate(body: &mut BodyBuilder<'_>, file: &ClassFile, code: &Cod
         caught: IdVec::filled(None, blocks.len()),
         pending: BinaryHeap::new(),
         stack: Vec::new(),
-outermost_handler: models::outermost_handler(body),
-is_entered: vec![false; code.handlers.len()],
+        outermost_handler: models::outermost_handler(body),
+        is_entered: vec![false; code.handlers.len()],
         blocks: &blocks,
         scopes,
         body,
@@ -83,8 +83,8 @@ struct Translator<'a, 'classes> {
     /// What each handler's block receives.
     caught: IdVec<BlockId, Option<Value>>,
     /// For each handler, whether it has been given what the JVM throws.
-is_entered: Vec<bool>,
-outermost_handler: Option<(ClassId, Value)>,
+    is_entered: Vec<bool>,
+    outermost_handler: Option<(ClassId, Value)>,
     pending: BinaryHeap<Reverse<BlockId>>,
     /// Where each `invokedynamic` is.
     dynamic_sites: Vec<Pc>,
@@ -237,7 +237,7 @@ impl Translator<'_, '_> {
             Instruction::InvokeDynamic(site) => {
                 let site = self.file.dynamic(site)?;
                 let mut arguments = self.pop_arguments(&site.descriptor)?;
-models::drop_primitives(&site.descriptor, &mut arguments);
+                models::drop_primitives(&site.descriptor, &mut arguments);
                 let ordinal = self.dynamic_sites.partition_point(|&earlier| earlier < pc);
                 let result = models::call_site(self.body, &site, ordinal, &arguments)?;
                 self.push(result, descriptor::slots(descriptor::result(&site.descriptor)));
@@ -289,7 +289,7 @@ models::drop_primitives(&site.descriptor, &mut arguments);
             }
             loaded = match (is_static, is_write) {
                 // It may be an offset for `Unsafe`. Nothing else uses the value, so it leaves no fact.
-(true, false) if named.descriptor == "J" => self.body.add(Op::StaticLoad(field), &[]),
+                (true, false) if named.descriptor == "J" => self.body.add(Op::StaticLoad(field), &[]),
                 _ if !is_reference => Value::NONE,
                 (true, true) => self.body.add(Op::StaticStore(field), &[stored]),
                 (false, true) => self.body.add(Op::Store(field), &[base, stored]),

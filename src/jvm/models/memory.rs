@@ -171,7 +171,8 @@ pub(super) fn updater_call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Val
     let method = &body.classes[call.method];
     match (&*method.name, inputs) {
         ("newUpdater", &[_, class, type_, name]) => {
-            let constructor = format!("{UPDATER}(Ljava/lang/Class;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Class;)V");
+            let constructor =
+                format!("{UPDATER}(Ljava/lang/Class;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Class;)V");
             let updater = body.construct_jdk(&constructor, &[class, type_, name, class]);
             deliver_by_name(body, updater, class, name);
             updater

@@ -79,7 +79,9 @@ fn modelled(body: &mut BodyBuilder<'_>) -> Option<Value> {
             let threads = Activity::Threads.objects(body);
             result = body.array_holding(classes.array_of(body.method.class), &[threads]);
         }
-        ("java.lang.Thread", "getStackTrace0", _) => result = stand_in(body, classes.named("[Ljava/lang/StackTraceElement;")),
+        ("java.lang.Thread", "getStackTrace0", _) => {
+            result = stand_in(body, classes.named("[Ljava/lang/StackTraceElement;"))
+        }
         ("java.lang.Thread", "scopedValueCache", _) => result = body.read_static(hidden_field(classes, "scopedValues")),
         ("java.lang.Thread", "setScopedValueCache", &[cache]) => {
             body.add(Op::StaticStore(hidden_field(classes, "scopedValues")), &[cache]);

@@ -108,7 +108,8 @@ impl Activity {
                     self.keep(body, thrown);
                 }
                 let cause = body.read_static(Activity::FailedInitializers.field(body.classes));
-                let wrapped = body.construct_jdk("java/lang/ExceptionInInitializerError(Ljava/lang/Throwable;)V", &[cause]);
+                let wrapped =
+                    body.construct_jdk("java/lang/ExceptionInInitializerError(Ljava/lang/Throwable;)V", &[cause]);
                 let passed_on = body.add(Op::Filter(body.classes.named("java/lang/Error")), &[cause]);
                 [wrapped, passed_on].into_iter().for_each(|thrown| self.keep(body, thrown));
             }
@@ -117,7 +118,10 @@ impl Activity {
                 self.keep(body, system);
                 // Not the reflective model: these classes are those that the program names anyway.
                 let loader = body.classes.named("java/lang/ClassLoader");
-                body.call(call_of(body.classes, loader, "loadClass(Ljava/lang/String;)Ljava/lang/Class;"), &[kept, name]);
+                body.call(
+                    call_of(body.classes, loader, "loadClass(Ljava/lang/String;)Ljava/lang/Class;"),
+                    &[kept, name],
+                );
             }
             Activity::Finalization => _ = body.call_jdk("java/lang/Object.finalize()V", &[kept]),
             Activity::Cleaning => {
@@ -215,7 +219,8 @@ const FILLED_NATIVELY: [&str; 9] = [
 /// What a read of one of the JDK's fields yields besides what Java code stores there.
 pub(super) fn set_by_the_jvm(body: &mut BodyBuilder<'_>, field: MemberId) -> Option<Value> {
     let (classes, member) = (body.classes, &body.classes[field]);
-    let stand_in = |body: &mut BodyBuilder<'_>| Some(super::natives::stand_in(body, classes.described(&member.descriptor)?));
+    let stand_in =
+        |body: &mut BodyBuilder<'_>| Some(super::natives::stand_in(body, classes.described(&member.descriptor)?));
     match (&*classes[field.class].name, &*member.name) {
         ("java.lang.System", "bootLayer") => {
             body.call_jdk("java/lang/System.initPhase2(ZZ)I", &[Value::NONE]);
@@ -226,10 +231,12 @@ pub(super) fn set_by_the_jvm(body: &mut BodyBuilder<'_>, field: MemberId) -> Opt
             Activity::StartUp.start(body);
             None
         }
-        ("java.lang.ClassLoader", "scl") => {
-            Some(body.call_jdk("jdk/internal/loader/ClassLoaders.appClassLoader()Ljava/lang/ClassLoader;", &[Value::NONE]))
+        ("java.lang.ClassLoader", "scl") => Some(
+            body.call_jdk("jdk/internal/loader/ClassLoaders.appClassLoader()Ljava/lang/ClassLoader;", &[Value::NONE]),
+        ),
+        ("java.lang.Class", "classLoader") | ("java.lang.Module", "loader") => {
+            Some(Activity::ClassLoading.objects(body))
         }
-        ("java.lang.Class", "classLoader") | ("java.lang.Module", "loader") => Some(Activity::ClassLoading.objects(body)),
         ("java.lang.Class", "module" | "protectionDomain" | "componentType") => stand_in(body),
         (class, _) if FILLED_NATIVELY.contains(&class) && !member.is(Flags::STATIC) => stand_in(body),
         _ => None,
