@@ -2,6 +2,7 @@
 //!
 //! Nothing here derives a fact. It knows no programming language and no files.
 
+pub mod aspects;
 mod contexts;
 mod domain;
 mod filters;

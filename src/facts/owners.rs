@@ -58,6 +58,11 @@ impl Owners {
         facts.store.iter().for_each(|&(base, _, from)| join(var(base), var(from)));
         facts.vcall.iter().for_each(|&(base, _, at, _)| join(var(base), site(at)));
         facts.special_call.iter().for_each(|&(base, _, at, _)| join(var(base), site(at)));
+        facts.reflective_call.iter().for_each(|&(base, _, at, _)| join(var(base), site(at)));
+        for &(to, from, _, name) in &facts.reflect {
+            join(var(to), var(from));
+            join(var(to), var(name.unwrap_or(from)));
+        }
         facts.actual_arg.iter().for_each(|&(at, _, actual)| join(var(actual), site(at)));
         facts.actual_return.iter().for_each(|&(at, result)| join(var(result), site(at)));
         facts.throw.iter().for_each(|&(into, thrown)| join(channel(into), var(thrown)));
@@ -79,6 +84,7 @@ impl Owners {
         facts.static_load.iter().for_each(|&(to, _, method)| place(var(to), Some(method)));
         facts.vcall.iter().for_each(|&(_, _, at, method)| place(site(at), Some(method)));
         facts.special_call.iter().for_each(|&(_, _, at, method)| place(site(at), Some(method)));
+        facts.reflective_call.iter().for_each(|&(_, _, at, method)| place(site(at), Some(method)));
         facts.scall.iter().for_each(|&(_, at, method)| place(site(at), Some(method)));
         facts.formal_arg.iter().for_each(|&(method, _, formal)| place(var(formal), Some(method)));
         for &(method, local) in facts.formal_return.iter().chain(&facts.this_var) {

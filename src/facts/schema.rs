@@ -9,7 +9,7 @@ pub const POINTEE_FIELD: &str = "*";
 pub const ELEMENT_FIELD: &str = "[]";
 
 relations! {
-    /// `var = new T`, or `var = &heap`; without a method it always runs
+    /// `var = new T`, or `var = &heap`
     Alloc alloc(var: Var, heap: Heap, method: Option<Method>);
     /// `to = from`
     Move moves(to: Var, from: Var);
@@ -80,6 +80,21 @@ relations! {
     InitializesParent initializes_parent(type_: Type, parent: Type);
     /// initialising `type` runs `method`
     ClassInitializer class_initializer(type_: Type, method: Method);
+
+    /// `to = from.aspect(name)`, as in `getClass` or `getMethod`; the next two relations give the results
+    Reflect reflect(to: Var, from: Var, aspect: Text, name: Option<Var>);
+    /// `result` is that aspect of `heap`; with a name, only where the statement's name holds that object
+    HeapAspect heap_aspect(heap: Heap, aspect: Text, result: Heap, name: Option<Heap>);
+    /// `result` is that aspect of every object of exactly that type
+    TypeAspect type_aspect(type_: Type, aspect: Text, result: Heap);
+    /// a static call of the methods that the objects of `base` have for `action`
+    ReflectiveCall reflective_call(base: Var, action: Text, site: Site, method: Method);
+    /// `method` carries out `action` on `heap`
+    HeapAction heap_action(heap: Heap, action: Text, method: Method);
+    /// a method that results leave out: its callers call what it calls
+    Relay relay(method: Method);
+    /// stands for what the facts cannot name; a reflective call on it is listed as unresolved
+    OpenHeap open_heap(heap: Heap);
 
     /// a class of the application, as opposed to its libraries
     ApplicationType application_type(type_: Type);

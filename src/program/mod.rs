@@ -5,12 +5,14 @@
 mod dispatch;
 mod heaps;
 mod hierarchy;
+pub mod reflection;
 mod stand_ins;
 mod statements;
 
 pub use dispatch::{Dispatch, Targets};
 pub use heaps::HeapInfo;
 pub use hierarchy::{Hierarchy, Subtyping};
+pub use reflection::Selection;
 pub use stand_ins::Accessor;
 pub use statements::Statements;
 
@@ -41,6 +43,7 @@ pub enum CellKind {
 pub struct Program {
     pub hierarchy: Hierarchy,
     pub dispatch: Dispatch,
+    pub reflection: reflection::Reflection,
     pub heaps: IdVec<Heap, HeapInfo>,
     /// The method of each variable.
     pub homes: IdVec<Var, Method>,
@@ -67,6 +70,7 @@ impl Program {
         let root = Method::new(facts.names.methods.len());
         let mut program = Program {
             dispatch: Dispatch::new(facts),
+            reflection: reflection::Reflection::new(facts),
             hierarchy,
             heaps,
             homes: IdVec::default(),

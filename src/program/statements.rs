@@ -1,9 +1,9 @@
 //! The rows that the rules take as input. `rules/inputs.rs` says what each means.
 
-use super::{Accessor, CellKind, Program, Reading, sole_values};
+use super::{Accessor, CellKind, Program, Reading, Selection, sole_values};
 use crate::facts::{
-    Channel, ELEMENT_FIELD, Facts, Field, Heap, Id, IdVec, Method, Owner, Owners, POINTEE_FIELD, Signature, Site, Type,
-    Var,
+    Channel, ELEMENT_FIELD, Facts, Field, Heap, Id, IdVec, Method, Owner, Owners, POINTEE_FIELD, Signature, Site, Text,
+    Type, Var,
 };
 
 #[derive(Default)]
@@ -31,6 +31,9 @@ pub struct Statements {
     pub initializes_class: Vec<(Method, Type)>,
     pub initializes_parent: Vec<(Type, Type)>,
     pub class_initializer: Vec<(Type, Method)>,
+    pub reflect: Vec<(Var, Var, Text)>,
+    pub select: Vec<(Var, Selection)>,
+    pub reflective_call: Vec<(Var, Text, Site)>,
     pub batched_load: Vec<(Var, Var, Accessor)>,
     pub batched_store: Vec<(Var, Accessor, Var)>,
     pub batched_call: Vec<(Var, Site, Method)>,
@@ -95,8 +98,15 @@ impl Statements {
             initializes_class: facts.initializes_class.clone(),
             initializes_parent: facts.initializes_parent.clone(),
             class_initializer: facts.class_initializer.clone(),
+            reflective_call: map(&facts.reflective_call, |(base, action, site, _)| (base, action, site)),
             ..Statements::default()
         };
+        for &(to, from, aspect, name) in &facts.reflect {
+            match name {
+                Some(name) => statements.select.push((from, Selection { to, aspect, name })),
+                None => statements.reflect.push((to, from, aspect)),
+            }
+        }
         statements.entry.push((root,));
         statements.load.extend(facts.array_load.iter().map(|&(to, base)| (to, base, field(element))));
         statements.store.extend(facts.array_store.iter().map(|&(base, from)| (base, field(element), from)));
@@ -124,9 +134,13 @@ impl Statements {
         }
     }
 
-    /// Dispatch needs every object of the receiver's class, where all other statements make do with one.
+    /// Dispatch and reflection need every object of the receiver's class, where all other statements make do with one.
     fn watch_receivers(&mut self, program: &mut Program) {
-        for (base, ..) in &mut self.vcall {
+        let watched = (self.vcall.iter_mut().map(|(base, ..)| base))
+            .chain(self.reflect.iter_mut().map(|(_, from, _)| from))
+            .chain(self.select.iter_mut().flat_map(|(holder, selection)| [holder, &mut selection.name]))
+            .chain(self.reflective_call.iter_mut().map(|(base, ..)| base));
+        for base in watched {
             let watcher = program.add_var(program.homes[*base], CellKind::Watching);
             self.moves.push((watcher, std::mem::replace(base, watcher)));
         }
