@@ -60,7 +60,7 @@ ascent::ascent_source! {
     // Virtual call, `base.signature(..)`. Each target's `this` gets only the receivers that select it.
     call_graph(ctx, site, callee_ctx, target), var_points_to(callee_ctx, this, receivers) <--
         var_points_to(ctx, base, objects), vcall(base, signature, site, _), if !is_batch(base, objects),
-        for (ty, of_type) in by_type(objects), for target in lookup(ty, signature), this_var(target, this),
+        for (ty, of_type) in by_type(objects, signature), for target in lookup(ty, signature), this_var(target, this),
         for (callee_ctx, receivers) in merge(ctx, site, &of_type, &target);
 
     // Special call: the target is fixed, but it still needs a receiver.

@@ -3,8 +3,8 @@
 use super::objects::{ByType, Memo};
 use super::words::{self, Word};
 use super::{Domain, Object, Objects};
-use crate::facts::{Id, IdVec, Type};
-use crate::program::Subtyping;
+use crate::facts::{Id, IdVec, Signature, Type};
+use crate::program::{Program, Subtyping};
 
 /// Which objects a filter keeps.
 #[derive(Clone, Copy)]
@@ -26,6 +26,7 @@ struct Mask {
 pub struct Filters {
     masks: IdVec<Type, Vec<Mask>>,
     results: Memo<Objects>,
+    sweeps_seen: u32,
     kept: Vec<Word>,
     of_type: IdVec<Type, Vec<Word>>,
 }
@@ -36,7 +37,11 @@ impl Domain {
         if objects.is_empty() || self.unifier.is_some() {
             return objects.clone();
         }
-        let Filters { masks, results, kept, .. } = &mut *self.filters.borrow_mut();
+        let Filters { masks, results, sweeps_seen, kept, .. } = &mut *self.filters.borrow_mut();
+        let sweeps = self.pool.borrow().sweeps();
+        if std::mem::replace(sweeps_seen, sweeps) != sweeps {
+            results.clear();
+        }
         let filter = || {
             let (all, masks) = (objects.words(), masks.grow_to(ty));
             masks.resize(masks.len().max(all[all.len() - 1].at as usize + 1), Mask::default());
@@ -65,8 +70,19 @@ impl Domain {
         }
     }
 
-    /// The objects of each type in a set.
-    pub(super) fn by_type(&self, objects: &Objects) -> Parts {
+    /// The objects of each type in a set. Types that have no method for `signature` may be left out.
+    pub(super) fn receivers(&self, objects: &Objects, signature: Signature) -> Parts {
+        const MANY: usize = 64;
+        let all = self.by_type(objects);
+        let Parts::Several(parts, _) = &all else { return all };
+        let Program { dispatch, hierarchy, .. } = &self.program;
+        let few = (parts.len() >= MANY).then(|| dispatch.only_receivers(hierarchy, signature, parts.len() / 4));
+        let Some(types) = few.flatten() else { return all };
+        let part = |ty| parts.binary_search_by_key(&ty, |part| part.0).ok().map(|at| parts[at].clone());
+        Parts::Several(types.into_iter().filter_map(part).collect(), 0)
+    }
+
+    fn by_type(&self, objects: &Objects) -> Parts {
         let Some(memo) = objects.by_type_memo() else { return Parts::One(None) };
         if let Some(parts) = memo.get() {
             return Parts::Several(parts.clone(), 0);
@@ -85,6 +101,7 @@ impl Domain {
             }
             words::append(part, object.index());
         }
+        present.sort_unstable();
         let mut pool = self.pool.borrow_mut();
         let take_part = |ty: Type| {
             let part = pool.set(&of_type[ty]);

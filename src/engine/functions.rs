@@ -89,9 +89,9 @@ pub fn storable(values: &Objects, base: Object) -> Objects {
     })
 }
 
-/// The objects of each type among `objects`.
-pub fn by_type(objects: &Objects) -> Parts {
-    Domain::with(|domain| domain.by_type(objects))
+/// The objects of each type among `objects`, for a call of `signature`. Types without that method may be left out.
+pub fn by_type(objects: &Objects, &signature: &Signature) -> Parts {
+    Domain::with(|domain| domain.receivers(objects, signature))
 }
 
 /// Lookup: the methods that run when `signature` is called on an object of type `ty`.

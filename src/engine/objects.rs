@@ -16,7 +16,7 @@ use crate::facts::{Id, IdVec, Type};
 #[derive(Clone, Default)]
 pub struct Objects(Option<Rc<Members>>);
 
-/// A set split into its objects of each type.
+/// A set split into its objects of each type, in the order of the types' ids.
 pub type ByType = Rc<[(Type, Objects)]>;
 
 struct Members {
@@ -103,6 +103,7 @@ pub struct Pool {
     growths: Memo<(Objects, Objects)>,
     accumulator: Accumulator,
     unions: u32,
+    sweeps: u32,
     scratch: [Vec<Word>; 2],
 }
 
@@ -142,7 +143,12 @@ impl Pool {
         self.sets.intern(&self.scratch[0])
     }
 
-    /// Adds `arrived` to `held`, and gives the objects that were new to it.
+    /// How often unused sets have been freed. A memo that is older keeps sets alive for nothing.
+    pub fn sweeps(&self) -> u32 {
+        self.sweeps
+    }
+
+    /// Adds `arrived` to `held`. Gives nothing if that changed nothing, and otherwise at least the new objects.
     #[inline]
     pub fn grow(&mut self, held: &mut Objects, arrived: Objects) -> Objects {
         if held.is_empty() {
@@ -152,8 +158,17 @@ impl Pool {
         if arrived.is_empty() || *held == arrived {
             return Objects::NONE;
         }
+        if self.sets.size > self.sets.sweep_at {
+            self.growths.clear();
+            self.sets.sweep();
+            self.sweeps += 1;
+        }
         let (sets, [fresh, grown]) = (&mut self.sets, &mut self.scratch);
         let (added, all) = self.growths.get_or_compute((held.serial(), arrived.serial()), || {
+            // A set that is mostly new goes on whole: other cells get the same one, but not the same difference.
+            if held.len() * 2 <= arrived.len() && words::is_subset(held.words(), arrived.words()) {
+                return (arrived.clone(), arrived.clone());
+            }
             words::difference(arrived.words(), held.words(), fresh);
             if fresh.is_empty() {
                 return (Objects::NONE, Objects::NONE);
@@ -185,9 +200,6 @@ impl Interner {
         let hash = hash_words(words);
         if let Some(known) = self.table.find(hash, |known| known.hash == hash && *known.words == *words) {
             return Objects(Some(known.clone()));
-        }
-        if self.size > self.sweep_at {
-            self.sweep();
         }
         self.serials += 1;
         let members = Rc::new(Members {
@@ -239,6 +251,10 @@ impl<T> Default for Memo<T> {
 
 impl<T: Default> Memo<T> {
     const MOST_PLACES: usize = 1 << 15;
+
+    pub fn clear(&mut self) {
+        self.places.fill_with(Default::default);
+    }
 
     /// The first part of `key` is the serial number of a set that is not empty, so it is never zero.
     #[inline]

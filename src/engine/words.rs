@@ -48,15 +48,21 @@ pub fn append(words: &mut Vec<Word>, id: usize) {
     }
 }
 
-/// How many of `words` lie before position `at`. The answer is usually small, so the search gallops.
+/// How many of `words` lie before position `at`. The answer is usually small, so the search starts at the front.
 #[inline]
 fn count_before(words: &[Word], at: u32) -> usize {
-    const STRIDE: usize = 8;
-    let mut count = 0;
-    while words.get(count + STRIDE).is_some_and(|word| word.at < at) {
-        count += STRIDE;
+    const NEAR: usize = 8;
+    match words.get(NEAR) {
+        Some(word) if word.at < at => words.partition_point(|word| word.at < at),
+        _ => words.iter().take_while(|word| word.at < at).count(),
     }
-    count + words[count..].iter().take_while(|word| word.at < at).count()
+}
+
+pub fn is_subset(few: &[Word], mut many: &[Word]) -> bool {
+    few.iter().all(|&Word { at, bits }| {
+        many = &many[count_before(many, at)..];
+        many.first().is_some_and(|word| word.at == at && bits & !word.bits == 0)
+    })
 }
 
 /// Writes `words - removed` to `out`.
@@ -155,6 +161,8 @@ mod tests {
         fn the_algebra_agrees_with_ordinary_sets(a in btree_set(0..9000usize, 0..300), b in btree_set(0..9000usize, 0..300)) {
             let (a_words, b_words, mut out) = (words_of(&a), words_of(&b), Vec::new());
             prop_assert_eq!(&ids(&a_words).collect::<BTreeSet<_>>(), &a);
+            prop_assert_eq!(is_subset(&a_words, &b_words), a.is_subset(&b));
+            prop_assert!(is_subset(&words_of(a.intersection(&b)), &b_words));
             difference(&a_words, &b_words, &mut out);
             prop_assert_eq!(&out, &words_of(a.difference(&b)));
             union(&a_words, &b_words, &mut out);

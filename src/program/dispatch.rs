@@ -24,8 +24,8 @@ pub struct Dispatch {
     /// For each signature of the facts, sorted by type.
     definitions: IdVec<Signature, Vec<(Definer, Method)>>,
     known: RefCell<FxHashMap<(Type, Signature), Targets>>,
-    /// Whether some receiver fitted the call but had no method for it.
-    has_failed: IdVec<Signature, Cell<bool>>,
+    /// Whether some receiver may have fitted the call without having a method for it.
+    may_have_failed: IdVec<Signature, Cell<bool>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,16 +34,6 @@ enum Definer {
     Type(Type),
     /// A class that only a method's name mentions, so that no object is known to be of it.
     Unnamed,
-}
-
-impl Definer {
-    fn covers(self, ty: Type, hierarchy: &Hierarchy) -> bool {
-        match self {
-            Definer::EveryType => true,
-            Definer::Type(definer) => hierarchy.is_subtype(ty, definer) == Subtyping::Yes,
-            Definer::Unnamed => false,
-        }
-    }
 }
 
 impl Dispatch {
@@ -67,14 +57,14 @@ impl Dispatch {
             ids: FxHashMap::default(),
             definitions,
             known: RefCell::default(),
-            has_failed: IdVec::default(),
+            may_have_failed: IdVec::default(),
         }
     }
 
     pub fn selector(&mut self, signature: Signature, receiver: Option<Type>) -> Signature {
         let selector = Selector { signature, receiver };
         *self.ids.entry(selector).or_insert_with(|| {
-            self.has_failed.push(Cell::new(false));
+            self.may_have_failed.push(Cell::new(false));
             self.selectors.push(selector)
         })
     }
@@ -93,7 +83,7 @@ impl Dispatch {
         // Under unification most receivers have nothing to do with the call, so only successes are remembered.
         let targets = self.resolve(hierarchy, ty, selector);
         match &targets {
-            Some(targets) if targets.is_empty() => self.has_failed[selector].set(true),
+            Some(targets) if targets.is_empty() => self.may_have_failed[selector].set(true),
             Some(targets) => drop(known.insert((ty, selector), targets.clone())),
             None => {}
         }
@@ -102,16 +92,11 @@ impl Dispatch {
 
     /// The targets for an object of type `ty`, or `None` if it cannot be the call's receiver.
     pub fn resolve(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> Option<Targets> {
-        const FEW: usize = 32;
         let Selector { signature, receiver } = self.selectors[selector];
         if receiver.is_some_and(|declared| hierarchy.is_subtype(ty, declared) == Subtyping::No) {
             return None;
         }
         let all = &self.definitions[signature];
-        if all.len() <= FEW && ty != hierarchy.untyped && !all.iter().any(|(definer, _)| definer.covers(ty, hierarchy))
-        {
-            return Some(Targets::new());
-        }
         let defined_by = |definer| {
             let start = all.partition_point(|&(other, _)| other < definer);
             all[start..].iter().take_while(move |(other, _)| *other == definer).map(|&(_, method)| method)
@@ -132,25 +117,38 @@ impl Dispatch {
         Some(targets)
     }
 
-    /// Every type that has a method for `selector`, with that method.
-    pub fn candidates(&self, hierarchy: &Hierarchy, selector: Signature) -> Vec<(Type, Method)> {
+    /// The types that may have a method for `selector`, unless they are more than `limit`.
+    fn definers_and_heirs(&self, hierarchy: &Hierarchy, selector: Signature, limit: usize) -> Option<Vec<Type>> {
         let mut types = vec![hierarchy.untyped];
         for same_definer in self.definitions[self.signature(selector)].chunk_by(|a, b| a.0 == b.0) {
             match same_definer[0].0 {
-                Definer::EveryType => types.extend(hierarchy.types()),
-                Definer::Type(ty) => types.extend(hierarchy.descendants(ty)),
+                Definer::EveryType => types.extend(hierarchy.types().take(limit)),
+                Definer::Type(ty) => types.extend(hierarchy.descendants(ty).iter().take(limit)),
                 Definer::Unnamed => {}
+            }
+            if types.len() > limit {
+                return None;
             }
         }
         types.sort_unstable();
         types.dedup();
-        let targets = |ty| self.resolve(hierarchy, ty, selector).into_iter().flatten().map(move |target| (ty, target));
-        types.into_iter().flat_map(targets).collect()
+        Some(types)
     }
 
-    /// Whether [`lookup`](Self::lookup) has met a receiver that fits the call but has no method for it.
-    pub fn has_failed(&self, selector: Signature) -> bool {
-        self.has_failed[selector].get()
+    /// The same, for a caller that has more types than `limit` and will not ask about the others.
+    pub fn only_receivers(&self, hierarchy: &Hierarchy, selector: Signature, limit: usize) -> Option<Vec<Type>> {
+        self.definers_and_heirs(hierarchy, selector, limit).inspect(|_| self.may_have_failed[selector].set(true))
+    }
+
+    /// Every type that has a method for `selector`, with that method.
+    pub fn candidates(&self, hierarchy: &Hierarchy, selector: Signature) -> Vec<(Type, Method)> {
+        let targets = |ty| self.resolve(hierarchy, ty, selector).into_iter().flatten().map(move |target| (ty, target));
+        self.definers_and_heirs(hierarchy, selector, usize::MAX).into_iter().flatten().flat_map(targets).collect()
+    }
+
+    /// False if every receiver so far that fitted the call had a method for it.
+    pub fn may_have_failed(&self, selector: Signature) -> bool {
+        self.may_have_failed[selector].get()
     }
 }
 

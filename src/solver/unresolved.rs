@@ -24,12 +24,12 @@ pub fn find(
     let mut add = |site, method, kind: &str, detail| rows.push(Unresolved { site, method, kind: kind.into(), detail });
     let no_receiver = |callee: &str| format!("no object reaches the receiver of {callee}");
 
-    let mut types = FxHashMap::default();
+    let (mut types, mut answers) = (FxHashMap::default(), FxHashMap::default());
     let mut first_type_lacking = |receivers: SetId, selector| {
         let lacks =
             |&ty: &Type| program.dispatch.resolve(&program.hierarchy, ty, selector).is_some_and(|to| to.is_empty());
         let types = types.entry(receivers).or_insert_with(|| types_of(solution.set(receivers), facts, program));
-        types.iter().copied().find(lacks)
+        *answers.entry((receivers, selector)).or_insert_with(|| types.iter().copied().find(lacks))
     };
     for (&(base, signature, site, method), &selector) in facts.vcall.iter().zip(selectors) {
         if !is_reachable[method] {
@@ -38,7 +38,7 @@ pub fn find(
         let (signature, receivers) = (&names[signature], solution.set_of(base));
         if has_points_to && solution.set(receivers).is_empty() {
             add(Some(site), method, "no-receiver", no_receiver(signature));
-        } else if program.dispatch.has_failed(selector)
+        } else if program.dispatch.may_have_failed(selector)
             && let Some(ty) = first_type_lacking(receivers, selector)
         {
             add(Some(site), method, "no-target", format!("{} has no method {signature}", &names[ty]));
