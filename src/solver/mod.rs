@@ -17,7 +17,7 @@ use analysis::Kind;
 use crate::engine::{Domain, Progress};
 use crate::error::{Error, Result};
 use crate::facts::{Facts, IdVec, Method, Owners, Site};
-use crate::program::{Program, Reading};
+use crate::program::{Program, Reading, reflection};
 use crate::rules;
 use crate::solution::{Counts, Solution};
 
@@ -132,12 +132,13 @@ impl Solver {
         });
 
         let points_to = derived.points_to(&domain, facts);
-        let edges = derived.call_edges(&domain);
+        let (mut edges, mut reachable) = (derived.call_edges(&domain), derived.reachable_methods(&domain));
+        reflection::hide_relays(facts, &owners, &mut edges, &mut reachable);
         let mut solution = Solution {
             contexts: self.keep_contexts.then(|| derived.with_contexts(&domain, facts, &points_to)),
             points_to,
             field_names: domain.program.field_names.clone(),
-            reachable: derived.reachable_methods(&domain),
+            reachable,
             call_graph: with_callers(facts, &edges),
             owners,
             counts: Counts::default(),
@@ -157,6 +158,7 @@ fn with_callers(facts: &Facts, edges: &[(Site, Method)]) -> Vec<(Method, Site, M
     edges.chunk_by(|a, b| a.0 == b.0).for_each(|of_site| callees[of_site[0].0] = of_site);
     let mut calls: Vec<_> = (facts.vcall.iter().map(|&(_, _, site, caller)| (caller, site)))
         .chain(facts.special_call.iter().map(|&(_, _, site, caller)| (caller, site)))
+        .chain(facts.reflective_call.iter().map(|&(_, _, site, caller)| (caller, site)))
         .chain(facts.scall.iter().map(|&(_, site, caller)| (caller, site)))
         .filter(|&(_, site)| !callees[site].is_empty())
         .collect();

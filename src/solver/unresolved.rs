@@ -57,6 +57,7 @@ pub fn find(
     for &(method,) in facts.untranslated.iter().filter(|row| is_reachable[row.0]) {
         add(None, method, "untranslated", "the facts leave out the body of this method".into());
     }
+    rows.extend(crate::program::reflection::open_calls(facts, solution));
     rows.sort_unstable();
     rows.dedup();
     rows
