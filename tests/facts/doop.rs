@@ -241,6 +241,49 @@ fn natives_move_objects_and_call_back() {
 }
 
 #[test]
+fn a_lambda_passes_its_captures_and_arguments_to_its_target() {
+    let (body, factory) = ("<Main: A pick(A,B,C)>", "<java.lang.invoke.LambdaMetafactory: Site metafactory()>");
+    let solved = solve(&format!(
+        "method private static | {body}
+         FormalParam 0 | {body} | {body}/a
+         FormalParam 1 | {body} | {body}/b
+         FormalParam 2 | {body} | {body}/c
+         Return i | 0 | {body}/a | {body}
+         method public | <D: void <init>()>
+         new M/a | A
+         new M/b | B
+         new M/c | C
+         AssignHeapAllocation i | 0 | <method type (java.lang.Object)java.lang.Object> | M/erased | M | 0
+         AssignHeapAllocation i | 0 | <method type (C)A> | M/exact | M | 0
+         AssignHeapAllocation i | 0 | <handle {body}> | M/body | M | 0
+         DynamicMethodInvocation lambda | 1 | {factory} | apply | Function | 2 | A,B | 6 | M
+         BootstrapParam 0 | lambda | M/erased
+         BootstrapParam 1 | lambda | M/body
+         BootstrapParam 2 | lambda | M/exact
+         ActualParam 0 | lambda | M/b
+         ActualParam 1 | lambda | M/a
+         AssignReturnValue lambda | M/function
+         VirtualMethodInvocation apply | 2 | <Function: java.lang.Object apply(java.lang.Object)> | M/function | M
+         ActualParam 0 | apply | M/c
+         AssignReturnValue apply | M/picked
+         AssignHeapAllocation i | 0 | <method type ()java.lang.Object> | M/maker | M | 0
+         AssignHeapAllocation i | 0 | <handle <D: void <init>()>> | M/constructor | M | 0
+         DynamicMethodInvocation reference | 3 | {factory} | get | Supplier | 0 | | 6 | M
+         BootstrapParam 0 | reference | M/maker
+         BootstrapParam 1 | reference | M/constructor
+         BootstrapParam 2 | reference | M/maker
+         AssignReturnValue reference | M/supplier
+         VirtualMethodInvocation get | 4 | <Supplier: java.lang.Object get()> | M/supplier | M
+         AssignReturnValue get | M/made"
+    ));
+    assert_eq!(solved.points_to(&local("picked")), ["new A"]);
+    assert_eq!(solved.points_to(&format!("{body}/b")), ["new B"]);
+    assert_eq!(solved.points_to(&format!("{body}/c")), ["new C"]);
+    assert_eq!(solved.points_to(&local("made")), ["<Main$$Lambda$main$1: java.lang.Object get()>/new D/0"]);
+    assert!(solved.reaches("<D: void <init>()>"));
+}
+
+#[test]
 fn what_has_no_model_is_reported() {
     let solved = solve(
         "method static native | <Main: java.lang.String name()>

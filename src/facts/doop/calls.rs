@@ -1,10 +1,13 @@
 //! Invocations, with their arguments, results and lines.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::classes::Access;
+use super::lambdas::DynamicCall;
 use super::natives::{CallModel, ModelledCall};
-use super::spelling::{self, STRING};
+use super::spelling;
 use super::{Import, Place};
 use crate::error::Result;
 use crate::facts::{IdVec, Method, Site, Var};
@@ -18,20 +21,24 @@ struct Seen {
     callers: IdVec<Site, Option<Method>>,
     models: IdVec<Method, Option<Option<CallModel>>>,
     modelled: ModelledCalls,
+    dynamic: BTreeMap<Site, DynamicCall>,
 }
 
 impl Import<'_> {
     pub(super) fn calls(&mut self) -> Result<ModelledCalls> {
         let mut seen = Seen::default();
         self.invocations(&mut seen)?;
-        self.operands(&mut seen)?;
         self.dynamic_invocations(&mut seen)?;
+        self.operands(&mut seen)?;
+        self.results(&mut seen)?;
         self.folder.rows("MethodInvocation-Line", |[site, line]| {
             if let Some((site, method)) = self.kept_call(&seen, site) {
                 let (file, line) = self.location(method, line.parse().unwrap_or(0));
                 self.facts.site_location.push((site, file, line));
+                seen.dynamic.entry(site).and_modify(|call| call.line = line);
             }
         })?;
+        self.dynamic_calls(seen.dynamic.into_values().collect())?;
         Ok(seen.modelled)
     }
 
@@ -101,36 +108,48 @@ impl Import<'_> {
             if let Some(var) = self.var(var)
                 && let Some((site, _)) = self.kept_call(seen, site)
             {
-                self.facts.actual_arg.push((site, index, var));
+                match seen.dynamic.get_mut(&site) {
+                    Some(call) => call.arguments.push((index, var)),
+                    None => self.facts.actual_arg.push((site, index, var)),
+                }
                 seen.modelled.entry(site).and_modify(|call| call.arguments.push((index, var)));
             }
             Ok(())
         })
     }
 
-    /// Reads the results too, since that of a string concatenation is all that is kept of an `invokedynamic`.
     fn dynamic_invocations(&mut self, seen: &mut Seen) -> Result<()> {
-        let mut strings = FxHashMap::default();
-        self.folder.numbered_rows(
-            "DynamicMethodInvocation",
-            |[site, index, bootstrap, _, result, _, _, _, method]| {
-                let place = self.place(site, index.parse()?, method);
-                *seen.callers.grow_to(place.site) = Some(place.method);
-                self.gap(place, "invokedynamic", spelling::split_member(bootstrap).0);
-                strings.insert(place.site, result == STRING);
-                Ok(())
-            },
-        )?;
+        let relation = "DynamicMethodInvocation";
+        self.folder.numbered_rows(relation, |[site, index, bootstrap, name, result_type, arity, _, _, method]| {
+            let (index, arity) = (index.parse()?, arity.parse()?);
+            let place = self.place(site, index, method);
+            *seen.callers.grow_to(place.site) = Some(place.method);
+            let [bootstrap, name, result_type] = [bootstrap, name, result_type].map(str::to_owned);
+            let call = DynamicCall {
+                place,
+                index,
+                bootstrap,
+                name,
+                result_type,
+                arity,
+                arguments: Vec::new(),
+                result: None,
+                line: 0,
+            };
+            seen.dynamic.insert(place.site, call);
+            Ok(())
+        })
+    }
+
+    fn results(&mut self, seen: &mut Seen) -> Result<()> {
         self.folder.rows("AssignReturnValue", |[site, var]| {
             let Some(var) = self.var(var) else { return };
-            let Some((site, method)) = self.kept_call(seen, site) else { return };
-            match strings.get(&site) {
-                Some(true) => self.mock(var, STRING, method),
-                Some(false) => {}
-                None => {
-                    self.facts.actual_return.push((site, var));
-                    seen.modelled.entry(site).and_modify(|call| call.result = Some(var));
-                }
+            let Some((site, _)) = self.kept_call(seen, site) else { return };
+            if let Some(call) = seen.dynamic.get_mut(&site) {
+                call.result = Some(var);
+            } else {
+                self.facts.actual_return.push((site, var));
+                seen.modelled.entry(site).and_modify(|call| call.result = Some(var));
             }
         })
     }

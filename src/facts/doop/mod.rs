@@ -6,6 +6,7 @@ mod dispatch;
 mod entries;
 mod files;
 mod handlers;
+mod lambdas;
 mod natives;
 mod spelling;
 mod statements;

@@ -14,6 +14,11 @@ pub(super) fn member_type(id: &str) -> &str {
     split_member(id).1.split(' ').next().unwrap_or(OBJECT)
 }
 
+/// `put` for `<a.B: void put(int)>`.
+pub(super) fn method_name(id: &str) -> &str {
+    split_member(id).1.split([' ', '(']).nth(1).unwrap_or_default()
+}
+
 /// The id of the method that a variable's or an invocation's id starts with.
 pub(super) fn enclosing_method(id: &str) -> Option<&str> {
     let slash = memchr::memchr(b'/', id.as_bytes())?;

@@ -47,7 +47,7 @@ impl Import<'_> {
         self.shared_object(to, name, STRING, method);
     }
 
-    fn new_object(&mut self, to: Var, name: &str, type_: Type, method: Method, line: u32) {
+    pub(super) fn new_object(&mut self, to: Var, name: &str, type_: Type, method: Method, line: u32) {
         let builders =
             [("java.lang.StringBuilder", "<<string-builder>>"), ("java.lang.StringBuffer", "<<string-buffer>>")];
         let builder = builders.into_iter().find(|(class, _)| *class == &self.facts.names[type_]);
