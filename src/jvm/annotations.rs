@@ -12,6 +12,7 @@ use super::classes::{ClassId, Classes, MemberId};
 
 /// How deeply annotations and arrays may nest in an annotation.
 const MAX_DEPTH: usize = 64;
+const ANNOTATIONS: &str = "RuntimeVisibleAnnotations";
 
 #[derive(Clone)]
 pub(super) struct Annotation {
@@ -49,8 +50,10 @@ impl Annotation {
         self.values(name).iter().filter_map(|value| if let Element::Text(text) = value { Some(&**text) } else { None })
     }
 
-    pub fn classes(&self, name: &str) -> impl Iterator<Item = ClassId> + use<'_> {
-        self.values(name).iter().filter_map(|value| if let Element::Class(class) = value { Some(*class) } else { None })
+    /// The classes that any element names.
+    pub fn all_classes(&self) -> impl Iterator<Item = ClassId> {
+        let values = self.elements.iter().flat_map(|(_, element)| element.items());
+        values.filter_map(|value| if let Element::Class(class) = value { Some(*class) } else { None })
     }
 }
 
@@ -77,7 +80,13 @@ impl Classes {
     /// The annotations written on a class, field or method. Inherited ones are not among them.
     pub fn annotations(&self, of: impl Into<Declared>) -> Vec<Annotation> {
         let read = |bytes: &mut Reader<'_>| bytes.list(|bytes| bytes.annotation(self, 0));
-        self.attribute(of.into(), "RuntimeVisibleAnnotations", read).unwrap_or_default()
+        self.attribute(of.into(), ANNOTATIONS, read).unwrap_or_default()
+    }
+
+    /// Whether the class or any of its members may have annotations. This is faster than asking each.
+    pub fn has_annotations(&self, class: ClassId) -> bool {
+        let mut constants = self[class].file.iter().flat_map(|file| file.pool().iter());
+        constants.any(|it| matches!(it, cpool::Item::Utf8(text) if text.content.as_bytes() == ANNOTATIONS.as_bytes()))
     }
 
     /// The annotations of each parameter in the method's descriptor.

@@ -14,6 +14,7 @@ use super::body::BodyBuilder;
 use super::class_file::ClassFile;
 use super::class_path::{Found, Source};
 use super::descriptor;
+use super::entries::Container;
 use super::resources::Resources;
 use crate::error::{Error, Result};
 use crate::facts::{Id, ids};
@@ -166,6 +167,8 @@ pub(super) struct Classes {
     /// The classes of the inputs that the JDK's hide.
     pub hidden_by_jdk: Vec<Arc<str>>,
     pub resources: Resources,
+    /// Set when the entries are chosen, if there is one.
+    pub container: OnceLock<Container>,
 }
 
 impl Classes {
@@ -217,10 +220,15 @@ impl Classes {
         self.slots[class.index()].source.as_ref().map_or(Origin::Missing, |&(origin, _)| origin)
     }
 
+    /// Every class on the class path, unloaded, in its order.
+    pub fn on_class_path(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.on_class_path.len()).map(ClassId::new)
+    }
+
     /// The application and library classes, unloaded, in the order of the class path.
     pub fn outside_jdk(&self) -> impl Iterator<Item = (ClassId, &Source)> {
-        self.slots.iter().take(self.on_class_path.len()).filter_map(|(index, slot)| match &slot.source {
-            Some((Origin::Application | Origin::Library, source)) => Some((ClassId::new(index), source)),
+        self.on_class_path().filter_map(|class| match &self.slots[class.index()].source {
+            Some((Origin::Application | Origin::Library, source)) => Some((class, source)),
             _ => None,
         })
     }

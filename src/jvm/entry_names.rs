@@ -1,10 +1,12 @@
 //! Finds the classes and methods that the user names as entries, in full or in any unambiguous short form.
 
-use super::classes::{ClassId, Classes, Flags, MemberId, Origin};
+use super::classes::{CONSTRUCTOR, ClassId, Classes, Flags, MemberId, Origin};
 use super::descriptor;
 use crate::error::{Error, Result};
 
-pub(super) const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
+const WITH_ARGUMENTS: &str = "([Ljava/lang/String;)V";
+/// The class files of Java 21, which first ran other mains than `public static void main(String[])`.
+const FIRST_VERSION_WITH_INSTANCE_MAINS: u16 = 65;
 const CANDIDATES_SHOWN: usize = 10;
 
 /// Whether `typed` is `full` without some of its packages and outer classes. A `$` may be typed as a dot.
@@ -22,13 +24,33 @@ fn classes_named(classes: &Classes, typed: &str) -> Vec<ClassId> {
     classes.application.iter().copied().filter(|&class| abbreviates(typed, &classes[class].name)).collect()
 }
 
-/// The `main` that the class declares or inherits.
-pub(super) fn main_of(classes: &Classes, typed: &str) -> Result<MemberId> {
-    let main = |class: ClassId| {
-        Some(classes.resolve_method(class, "main", MAIN_DESCRIPTOR)).filter(|&main| classes[main].is(Flags::STATIC))
+/// The `main`, declared or inherited, that the launcher of Java 25 runs for the class.
+pub(super) fn launched_method(classes: &Classes, class: ClassId) -> Option<MemberId> {
+    let mut candidates =
+        [WITH_ARGUMENTS, "()V"].into_iter().map(|descriptor| classes.resolve_method(class, "main", descriptor));
+    let main = candidates.find(|&main| !classes[main].is(Flags::PRIVATE | Flags::ABSTRACT))?;
+    let constructor = classes.declared(class, CONSTRUCTOR, "()V").filter(|&it| !classes[it].is(Flags::PRIVATE));
+    (classes[main].is(Flags::STATIC) || classes[class].is_concrete() && constructor.is_some()).then_some(main)
+}
+
+/// Whether the class is meant to be launched. In an older class, another kind of `main` is just a method.
+pub(super) fn is_evident_main(classes: &Classes, class: ClassId) -> bool {
+    let has_main = |&owner: &ClassId| classes[owner].members.iter().any(|member| *member.name == *"main");
+    let is_recent = || {
+        classes[class].file.as_ref().is_some_and(|it| it.reader().version().major >= FIRST_VERSION_WITH_INSTANCE_MAINS)
     };
-    let runnable =
-        |all: &[ClassId]| all.iter().filter_map(|&class| Some((main(class)?, classes[class].name.clone()))).collect();
+    classes.ancestors(class).iter().any(has_main)
+        && launched_method(classes, class).is_some_and(|main| match classes[main].is(Flags::STATIC) {
+            true => main.class == class && (*classes[main].descriptor == *WITH_ARGUMENTS || is_recent()),
+            false => is_recent(),
+        })
+}
+
+pub(super) fn main_class_named(classes: &Classes, typed: &str) -> Result<ClassId> {
+    let runnable = |all: &[ClassId]| {
+        let runnable = all.iter().filter(|&&class| launched_method(classes, class).is_some());
+        runnable.map(|&class| (class, classes[class].name.clone())).collect()
+    };
     only_match("class with a `main`", typed, runnable(&classes_named(classes, typed)), || {
         runnable(&classes.application)
     })
@@ -36,6 +58,7 @@ pub(super) fn main_of(classes: &Classes, typed: &str) -> Result<MemberId> {
 
 /// Takes `<a.B: void m(int)>`, `a.B.m(int)`, `B.m` or `m`.
 pub(super) fn method_named(classes: &Classes, typed: &str) -> Result<MemberId> {
+    let typed = &*without_type_arguments(typed);
     if let Some(method) = classes.method_spelled(typed).filter(|&method| classes[method].is_concrete_method()) {
         return Ok(method);
     }
@@ -61,15 +84,28 @@ pub(super) fn method_named(classes: &Classes, typed: &str) -> Result<MemberId> {
     only_match("method", typed, matches, || methods_of(&classes.application))
 }
 
+/// Drops each `<…>` that follows a name, and spells `...` as an array.
+fn without_type_arguments(typed: &str) -> String {
+    let (mut plain, mut depth) = (String::new(), 0);
+    for c in typed.chars() {
+        match c {
+            '<' if depth > 0 || plain.ends_with(char::is_alphanumeric) => depth += 1,
+            '>' if depth > 0 => depth -= 1,
+            _ => plain.extend((depth == 0).then_some(c)),
+        }
+    }
+    plain.replace("...", "[]")
+}
+
 fn takes(spelled: &str, typed: &str) -> bool {
     let declared = spelled.rsplit_once('(').map_or("", |(_, rest)| rest.trim_end_matches(")>"));
     declared.split(',').count() == typed.split(',').count()
         && declared.split(',').zip(typed.split(',')).all(|(declared, typed)| abbreviates(typed.trim(), declared))
 }
 
-type Named = Vec<(MemberId, String)>;
+type Named<T> = Vec<(T, String)>;
 
-fn only_match(kind: &str, typed: &str, matches: Named, all: impl FnOnce() -> Named) -> Result<MemberId> {
+fn only_match<T: Copy>(kind: &str, typed: &str, matches: Named<T>, all: impl FnOnce() -> Named<T>) -> Result<T> {
     let (problem, mut candidates) = match matches[..] {
         [(only, _)] => return Ok(only),
         [] => (format!("`{typed}` names no {kind}"), all()),

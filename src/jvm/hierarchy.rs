@@ -86,7 +86,9 @@ impl Classes {
         }
         match overriders.last() {
             Some(&lowest) => overriders.iter().any(|&method| !self[method].is(Flags::ABSTRACT)).then_some(lowest),
-            None => self.only_concrete(&self.maximally_specific(receiver, name, descriptor)),
+            None => self
+                .only_concrete(&self.maximally_specific(receiver, name, descriptor))
+                .or_else(|| self.answering_method(receiver, resolved)),
         }
     }
 

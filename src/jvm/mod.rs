@@ -42,7 +42,7 @@ use rayon::prelude::*;
 
 use self::body::{Body, BodyBuilder};
 use self::class_path::ClassPath;
-use self::classes::{Classes, Content, Flags, MemberId};
+use self::classes::{Classes, Content, Flags, MemberId, OBJECT, Origin};
 use self::entries::Entries;
 use self::ledger::{KnownRows, Ledger};
 use crate::error::{Error, Result, Warning};
@@ -149,6 +149,27 @@ impl Extraction {
         self.translate_pending()
     }
 
+    /// Translates what class hierarchy analysis needs: any class of the application or its libraries may be a
+    /// receiver, although nothing instantiates it. The other analyses give the same results afterwards.
+    pub fn assume_every_class_instantiated(&mut self) -> Result<()> {
+        for class in self.classes.concrete_subtypes(self.classes.named(OBJECT)) {
+            self.ledger.reach.instance(&self.classes, class);
+        }
+        self.translate_pending()
+    }
+
+    /// Fails unless a method of the application is among the `reachable` ones of a solution.
+    pub fn check_reaches_application(&self, reachable: &[Method]) -> Result<()> {
+        let names = &self.ledger.facts.names;
+        let mut methods = reachable.iter().filter_map(|&method| self.classes.method_spelled(&names[method]));
+        if methods.any(|method| self.classes[method.class].origin == Origin::Application) {
+            return Ok(());
+        }
+        Err(Error::new(format!("no method of the application is reached from {}", self.entries.description)).help(
+            "name where it starts with `--main CLASS` or `--entry METHOD`, or take its public API with `--library`",
+        ))
+    }
+
     /// One line on the classes, the JDK and the entries.
     pub fn description(&self) -> String {
         let count = self.classes.application.len();
@@ -231,6 +252,6 @@ fn body_of(classes: &Classes, entries: &Entries, method: MemberId) -> Result<Bod
             body
         }
     };
-    entries.take_results(&mut body);
+    entries.complete(&mut body);
     Ok(body.finish())
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annotations::provided_services;
 use super::class_path::Source;
-use super::classes::{ClassId, Classes, Flags, Origin};
+use super::classes::{ClassId, Classes, Flags, OBJECT, Origin};
 use super::descriptor;
 use super::tree::Stored;
 
@@ -111,7 +111,9 @@ impl Classes {
                 continue;
             }
             index.concrete.extend((!declaration.flags.intersects(Flags::ABSTRACT | Flags::INTERFACE)).then_some(class));
-            for supertype in declaration.superclass.iter().chain(&declaration.interfaces).map(|name| self.named(name)) {
+            let named = declaration.superclass.iter().chain(&declaration.interfaces).map(|name| self.named(name));
+            // A missing superclass cannot lead to the root.
+            for supertype in named.chain([self.named(OBJECT)]) {
                 index.direct.entry(supertype).or_default().push(class);
                 if self.origin(supertype) == Origin::Jdk && in_jdk.insert(supertype) {
                     for &ancestor in &self.ancestors(supertype)[1..] {

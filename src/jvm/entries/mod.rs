@@ -1,22 +1,42 @@
-//! Where the program starts, and the objects that its entries receive.
+//! Where the program starts, and what the code round it does: a launcher, a client, a container or a test runner.
 //!
-//! The unknown caller of an entry other than `main` is a synthetic class. It keeps the objects that it could
-//! pass in one static field, from which each receiver and parameter takes those of its type.
+//! `container` finds the `beans` from the `catalog` and the `descriptors`, and `drivers` call them. `caller` plays a
+//! library's client. Both get their objects from `supply`, and `stand_ins` answer the calls on those. All of this is
+//! synthetic code, made of `routines`, so every analysis sees it as it sees the program.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+mod aspects;
+mod beans;
+mod caller;
+mod catalog;
+mod container;
+mod descriptors;
+mod drivers;
+mod generics;
+mod mentions;
+mod routines;
+mod stand_ins;
+mod supply;
+mod views;
+mod xml;
 
-use super::body::{BodyBuilder, Op, Value};
-use super::classes::{CONSTRUCTOR, Class, ClassId, Classes, Content, Flags, Member, MemberId, OBJECT, Origin, STRING};
-use super::entry_names::{MAIN_DESCRIPTOR, main_of, method_named};
-use super::{Options, descriptor};
+use rustc_hash::FxHashMap;
+
+use self::beans::Kind;
+use self::caller::Caller;
+pub(super) use self::container::Container;
+use self::mentions::Mentions;
+use self::routines::Cell;
+use super::Options;
+use super::body::{BodyBuilder, Op};
+use super::classes::{CONSTRUCTOR, ClassId, Classes, Flags, MemberId, Origin, STRING};
+use super::entry_names::{is_evident_main, launched_method, main_class_named, method_named};
 use crate::error::{Error, Result, Warning};
+use crate::wording::counted;
 
-const CALLER: &str = "pointsto/UnknownCaller";
-const CALLER_OBJECTS: (&str, &str) = ("objects", "Ljava/lang/Object;");
-
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 enum Role {
-    Main,
+    /// The launcher calls it when it is given one of these classes.
+    Launched(Vec<ClassId>),
     /// Called with objects of the unknown caller's.
     Open,
     /// Takes nothing.
@@ -26,10 +46,9 @@ enum Role {
 #[derive(Default)]
 pub(super) struct Entries {
     pub methods: Vec<MemberId>,
-    /// Such as `antlr.Tool.main` or `812 methods of the public API`.
+    /// Such as `antlr.Tool.main` or `the public API (812 methods)`.
     pub description: String,
     roles: FxHashMap<MemberId, Role>,
-    caller_objects: Option<MemberId>,
     /// A library's client can pass back what the library gave it.
     results_come_back: bool,
 }
@@ -42,42 +61,97 @@ impl Entries {
         warnings: &mut Vec<Warning>,
     ) -> Result<Entries> {
         let mut entries = Entries::default();
+        let is_default = options.mains.is_empty() && options.entries.is_empty() && !options.library;
+        let mut named = entries.add_named(classes, options)?;
+        if is_default {
+            named = entries.add_every_main(classes, manifest_mains, warnings);
+        }
+        let mut parts = match named[..] {
+            [] => Vec::new(),
+            [only] => vec![format!("{}.{}", classes[only.class].name, classes[only].name)],
+            _ => vec![format!("{} entries", named.len())],
+        };
+
+        let mentions = Mentions::read(classes);
+        let is_open = options.library || entries.roles.values().any(|role| *role == Role::Open);
+        if is_default || is_open || mentions.starts_container {
+            let mut container = Container::discover(classes, mentions, warnings);
+            let serves_all = is_default && !container.beans.is_empty();
+            container.is_running = serves_all || container.mentions.starts_container;
+            parts.extend(container.describe(serves_all).filter(|_| container.is_running));
+            if serves_all {
+                entries.add(routines::entry_point(classes, "pointsto/Container", serve_all), Role::Setup);
+            }
+            if container.is_running || is_open || entries.methods.is_empty() {
+                classes.container.get_or_init(|| container);
+            }
+        }
+
+        if entries.methods.is_empty() || options.library {
+            entries.results_come_back = true;
+            caller::public_api(classes).for_each(|method| entries.add(method, Role::Open));
+            parts = vec![format!("the public API ({})", counted(entries.methods.len() as u64, "method"))];
+        }
+        if entries.methods.is_empty() {
+            return Err(Error::new(
+                "the inputs have no `main`, no framework's entry and no public method of a public class",
+            )
+            .help("name the method at which the program starts with `--entry`"));
+        }
+        entries.description = parts.join(" and ");
+        entries.add_unknown_caller(classes);
+        Ok(entries)
+    }
+
+    fn add_named(&mut self, classes: &Classes, options: &Options) -> Result<Vec<MemberId>> {
+        let mut named = Vec::new();
         for name in &options.mains {
-            entries.add(main_of(classes, name)?, Role::Main);
+            named.extend(self.launch(classes, main_class_named(classes, name)?));
         }
         for name in &options.entries {
             let method = method_named(classes, name)?;
-            entries.add(method, if is_main(&classes[method]) { Role::Main } else { Role::Open });
-        }
-        if entries.methods.is_empty() && !options.library {
-            for name in manifest_mains {
-                match main_of(classes, name) {
-                    Ok(main) => entries.add(main, Role::Main),
-                    Err(_) => warnings.push(
-                        Warning::new(format!("the manifest's Main-Class `{name}` is missing or has no `main`"))
-                            .help("add its jar with `--lib`, or name the entry with `--main`"),
-                    ),
-                }
+            if launched_method(classes, method.class) == Some(method) {
+                self.launch(classes, method.class);
+            } else {
+                self.add(method, Role::Open);
             }
-            let methods = classes.application.iter().flat_map(|&class| classes.members(class));
-            methods.filter(|(_, method)| is_main(method)).for_each(|(main, _)| entries.add(main, Role::Main));
+            named.push(method);
         }
-        entries.description = match entries.methods[..] {
-            [only] => format!("{}.{}", classes[only.class].name, classes[only].name),
-            _ => format!("{} entries", entries.methods.len()),
-        };
-        if entries.methods.is_empty() || options.library {
-            entries.results_come_back = true;
-            public_api(classes).for_each(|method| entries.add(method, Role::Open));
-            entries.description = format!("the public API ({} methods)", entries.methods.len());
+        Ok(named)
+    }
+
+    fn add_every_main(
+        &mut self,
+        classes: &Classes,
+        in_manifests: &[String],
+        warnings: &mut Vec<Warning>,
+    ) -> Vec<MemberId> {
+        let mut launched = Vec::new();
+        for name in in_manifests {
+            match main_class_named(classes, name) {
+                Ok(class) => launched.push(class),
+                Err(_) => warnings.push(
+                    Warning::new(format!("the manifest's main class `{name}` is missing or has no `main`"))
+                        .help("add its jar with `--lib`, or name the entry with `--main`"),
+                ),
+            }
         }
-        if entries.methods.is_empty() {
-            return Err(Error::new("the inputs have neither a `main` nor a public method of a public class")
-                .help("name the method at which the program starts with `--entry`"));
+        launched.extend(classes.application.iter().filter(|&&class| is_evident_main(classes, class)));
+        launched.into_iter().for_each(|class| _ = self.launch(classes, class));
+        self.methods.iter().copied().filter(|&method| *classes[method].name != *CONSTRUCTOR).collect()
+    }
+
+    /// Adds what `java class` runs.
+    fn launch(&mut self, classes: &Classes, class: ClassId) -> Option<MemberId> {
+        let main = launched_method(classes, class)?;
+        let constructor = classes.declared(class, CONSTRUCTOR, "()V").filter(|_| !classes[main].is(Flags::STATIC));
+        for method in [main].into_iter().chain(constructor) {
+            self.add(method, Role::Launched(Vec::new()));
+            if let Some(Role::Launched(classes)) = self.roles.get_mut(&method) {
+                classes.push(class);
+            }
         }
-        entries.add_unknown_caller(classes);
-        entries.add_jdk_start_up(classes);
-        Ok(entries)
+        Some(main)
     }
 
     fn add(&mut self, method: MemberId, role: Role) {
@@ -87,151 +161,77 @@ impl Entries {
         });
     }
 
-    /// The JVM runs this before `main`. It opens `System.out` and sets the properties.
-    fn add_jdk_start_up(&mut self, classes: &Classes) {
-        let system = classes.named("java/lang/System");
-        for name in ["initPhase1", "initializeSystemClass"] {
-            classes.declared(system, name, "()V").into_iter().for_each(|method| self.add(method, Role::Setup));
-        }
-    }
-
-    /// Gives the caller an object for each type that an entry takes. The constructors of the application's
-    /// objects become entries in turn, so that their fields are set.
+    /// The constructors of the caller's objects become entries in turn, so that their fields are set.
     fn add_unknown_caller(&mut self, classes: &Classes) {
-        let (mut wanted, mut is_made, mut made) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
-        let mut visited = 0;
+        let (mut caller, mut visited) = (Caller::new(self.results_come_back), 0);
         while let Some(&method) = self.methods.get(visited) {
             visited += 1;
-            if self.roles[&method] != Role::Open {
-                continue;
-            }
-            let declared = formal_types(classes, method).flatten();
-            let with_components =
-                declared.flat_map(|class| std::iter::successors(Some(class), |&array| classes[array].component));
-            for declared in with_components.filter(|&class| wanted.insert(class)) {
-                for class in stand_ins(classes, declared).into_iter().filter(|&class| is_made.insert(class)) {
-                    made.push(class);
-                    let is_own = classes[class].origin == Origin::Application;
-                    let constructors =
-                        classes.members(class).filter(|(_, member)| is_own && *member.name == *CONSTRUCTOR);
-                    constructors.for_each(|(constructor, _)| self.add(constructor, Role::Open));
-                }
+            if self.roles[&method] == Role::Open {
+                caller
+                    .provide_for(classes, method)
+                    .into_iter()
+                    .for_each(|constructor| self.add(constructor, Role::Open));
             }
         }
-        if made.is_empty() {
-            return;
+        if self.roles.values().any(|role| *role == Role::Open) {
+            let make = routines::entry_point(classes, "pointsto/UnknownCaller", move |body| caller.make_objects(body));
+            self.add(make, Role::Setup);
         }
-        let (name, type_) = CALLER_OBJECTS;
-        let make = Content::Model(Box::new(move |body| make_objects(body, &made)));
-        let members = vec![
-            Member::new("make", "()V", Flags::STATIC, make),
-            Member::new(name, type_, Flags::STATIC, Content::None),
-        ];
-        let object = classes.named(OBJECT);
-        let caller = classes.define(CALLER, || Class { members, ..Class::new(CALLER, Origin::Jdk, Some(object)) });
-        self.add(classes.resolve_method(caller, "make", "()V"), Role::Setup);
-        self.caller_objects = classes.declared(caller, name, type_);
     }
 
     /// If the method is an entry, adds what it is passed to its formals. Call this before they are used.
     pub fn pass_arguments(&self, body: &mut BodyBuilder<'_>) {
         let classes = body.classes;
-        match (self.roles.get(&body.method), self.caller_objects) {
-            (Some(Role::Main), _) => {
-                let string = classes.named(STRING);
-                let [array, argument] = [classes.array_of(string), string].map(|class| body.supplied("main", class));
-                body.add(Op::ArrayStore, &[array, argument]);
-                body.formals[1] = body.add(Op::Merge, &[body.formals[1], array]);
-            }
-            (Some(Role::Open), Some(field)) => {
-                let objects = body.read_static(field);
-                let is_constructor = *classes[body.method].name == *CONSTRUCTOR;
-                for (index, declared) in formal_types(classes, body.method).enumerate() {
-                    let Some(declared) = declared else { continue };
-                    let passed = if index == 0 && is_constructor {
-                        body.supplied("entry", declared)
-                    } else {
-                        body.add(Op::Filter(declared), &[objects])
-                    };
-                    body.formals[index] = body.add(Op::Merge, &[body.formals[index], passed]);
+        match self.roles.get(&body.method) {
+            Some(Role::Launched(launched)) => {
+                for &class in launched {
+                    body.add(Op::Initialize(class), &[]);
+                    if !classes[body.method].is(Flags::STATIC) {
+                        let instance = body.supplied("main", class);
+                        body.formals[0] = body.either(&[body.formals[0], instance]);
+                    }
+                }
+                if let Some(&formal) = body.formals.get(1) {
+                    let string = classes.named(STRING);
+                    let [array, argument] =
+                        [classes.array_of(string), string].map(|class| body.supplied("main", class));
+                    body.add(Op::ArrayStore, &[array, argument]);
+                    body.formals[1] = body.either(&[formal, array]);
                 }
             }
-            _ => {}
+            Some(Role::Open) => caller::pass_arguments(body),
+            Some(Role::Setup) | None => {}
         }
     }
 
-    /// If the method is part of a library's API, hands what it returns to the unknown caller.
-    pub fn take_results(&self, body: &mut BodyBuilder<'_>) {
-        if let Some(field) = self.caller_objects
-            && self.results_come_back
-            && self.roles.get(&body.method) == Some(&Role::Open)
-        {
-            for result in body.results() {
-                body.add(Op::StaticStore(field), &[result]);
+    /// Adds what the code round the application does with a finished body's receiver, arguments and results.
+    pub fn complete(&self, body: &mut BodyBuilder<'_>) {
+        let (classes, method) = (body.classes, body.method);
+        let Some(container) = classes.container.get() else { return };
+        if self.results_come_back && self.roles.get(&method) == Some(&Role::Open) {
+            body.results().into_iter().for_each(|result| body.put(Cell::Callers, result));
+        }
+        if method.is_absent() {
+            if container.mentions.missing_like(classes, method).any(|mentioned| mentioned == method) {
+                stand_ins::answer(body, method);
             }
+        } else if container.is_own(method.class) {
+            match &*classes[method].name {
+                _ if !container.is_running || classes[method].is(Flags::STATIC) => {}
+                CONSTRUCTOR if classes[method.class].is_concrete() => drivers::adopt(body),
+                CONSTRUCTOR => {}
+                _ if classes[method].is(Flags::PRIVATE | Flags::SYNTHETIC) => {}
+                _ => aspects::weave(body),
+            }
+        } else if matches!(classes.origin(method.class), Origin::Application | Origin::Library)
+            && let Some(content) = stand_ins::apply_effect(body, method)
+        {
+            stand_ins::give_result(body, method, content);
         }
     }
 }
 
-fn is_main(method: &Member) -> bool {
-    *method.name == *"main" && *method.descriptor == *MAIN_DESCRIPTOR && method.is(Flags::STATIC)
-}
-
-/// The declared types of the receiver and of each parameter; `None` where there is no reference.
-fn formal_types(classes: &Classes, method: MemberId) -> impl Iterator<Item = Option<ClassId>> {
-    let receiver = (!classes[method].is(Flags::STATIC)).then_some(method.class);
-    let parameters = descriptor::parameters(&classes[method].descriptor).map(|parameter| classes.described(parameter));
-    [receiver].into_iter().chain(parameters)
-}
-
-/// The classes of the objects that stand for a value of the declared type: the application's concrete
-/// subclasses, and the type itself unless it is abstract and they cover it.
-fn stand_ins(classes: &Classes, declared: ClassId) -> Vec<ClassId> {
-    let is_concrete = |class: ClassId| !classes[class].is(Flags::ABSTRACT | Flags::INTERFACE);
-    let is_specific = classes[declared].superclass.is_some();
-    let is_subclass = |&class: &ClassId| is_concrete(class) && classes.ancestors(class)[1..].contains(&declared);
-    let mut stand_ins: Vec<_> =
-        classes.application.iter().copied().filter(|_| is_specific).filter(is_subclass).collect();
-    if stand_ins.is_empty() || is_concrete(declared) || classes[declared].origin != Origin::Application {
-        stand_ins.push(declared);
-    }
-    stand_ins
-}
-
-fn make_objects(body: &mut BodyBuilder<'_>, made: &[ClassId]) {
-    let classes = body.classes;
-    let (name, type_) = CALLER_OBJECTS;
-    let field = classes.resolve_field(body.method.class, name, type_);
-    let all: Value = body.read_static(field);
-    for &class in made {
-        let object = body.supplied("entry", class);
-        body.add(Op::StaticStore(field), &[object]);
-        if classes[class].component.is_some() {
-            body.add(Op::ArrayStore, &[object, all]);
-        }
-    }
-}
-
-/// The methods that code outside the application can call: those that a public class has, or that override one.
-fn public_api(classes: &Classes) -> impl Iterator<Item = MemberId> {
-    let is_public = |class: ClassId| classes[class].is(Flags::PUBLIC);
-    let public_classes = classes.application.iter().copied().filter(|&class| is_public(class));
-    let exposed: FxHashSet<ClassId> = public_classes.flat_map(|class| classes.ancestors(class)).copied().collect();
-    let overrides_public = move |class: ClassId, method: &Member| {
-        let declares = |ancestor: ClassId| {
-            classes[ancestor].origin == Origin::Missing
-                || classes.declared(ancestor, &method.name, &method.descriptor).is_some()
-        };
-        !method.is(Flags::STATIC)
-            && classes.ancestors(class).iter().any(|&ancestor| is_public(ancestor) && declares(ancestor))
-    };
-    let methods = classes.application.iter().flat_map(|&class| classes.members(class));
-    let visible =
-        methods.filter(|(_, method)| method.is_concrete_method() && method.is(Flags::PUBLIC | Flags::PROTECTED));
-    visible
-        .filter(move |(id, method)| match *method.name == *CONSTRUCTOR {
-            true => is_public(id.class),
-            false => exposed.contains(&id.class) || overrides_public(id.class, method),
-        })
-        .map(|(id, _)| id)
+fn serve_all(body: &mut BodyBuilder<'_>) {
+    drivers::start_container(body);
+    body.classes.container().beans.iter().filter(|bean| bean.kind == Kind::Test).for_each(|test| test.serve(body));
 }

@@ -11,7 +11,7 @@ mod lambdas;
 mod memory;
 mod natives;
 mod runtime;
-mod synthetic;
+pub(super) mod synthetic;
 mod thread_locals;
 
 pub(super) use constants::Constants;

@@ -6,15 +6,18 @@ use crate::jvm::classes::{
     CONSTRUCTOR, Class, ClassId, Classes, Content, Flags, Member, MemberId, OBJECT, Origin, STRING,
 };
 
-pub(super) const ANY: &str = "Ljava/lang/Object;";
+pub(in crate::jvm) const ANY: &str = "Ljava/lang/Object;";
 
 /// A public method whose body a model writes; `signature` is its name and descriptor, as in `run()V`.
-pub(super) fn method(signature: &str, model: impl Fn(&mut BodyBuilder<'_>) + Send + Sync + 'static) -> Member {
+pub(in crate::jvm) fn method(signature: &str, model: impl Fn(&mut BodyBuilder<'_>) + Send + Sync + 'static) -> Member {
     let (name, descriptor) = split_signature(signature);
     Member::new(name, descriptor, Flags::PUBLIC, Content::Model(Box::new(model)))
 }
 
-pub(super) fn static_method(signature: &str, model: impl Fn(&mut BodyBuilder<'_>) + Send + Sync + 'static) -> Member {
+pub(in crate::jvm) fn static_method(
+    signature: &str,
+    model: impl Fn(&mut BodyBuilder<'_>) + Send + Sync + 'static,
+) -> Member {
     Member { flags: Flags::PUBLIC | Flags::STATIC, ..method(signature, model) }
 }
 
@@ -23,24 +26,24 @@ fn split_signature(signature: &str) -> (&str, &str) {
 }
 
 /// A synthetic class that counts as part of the JDK.
-pub(super) fn define(classes: &Classes, name: &str, members: impl FnOnce() -> Vec<Member>) -> ClassId {
+pub(in crate::jvm) fn define(classes: &Classes, name: &str, members: impl FnOnce() -> Vec<Member>) -> ClassId {
     let object = classes.named(OBJECT);
     classes.define(name, || Class { members: members(), ..Class::new(name, Origin::Jdk, Some(object)) })
 }
 
 /// A field that no class file declares, in which a model keeps objects. Any object can have it.
-pub(super) fn hidden_field(classes: &Classes, name: &str) -> MemberId {
+pub(in crate::jvm) fn hidden_field(classes: &Classes, name: &str) -> MemberId {
     classes.absent(define(classes, "pointsto/Jvm", Vec::new), name, ANY)
 }
 
 /// The field of that name that the class declares, whatever its type.
-pub(super) fn field_named(classes: &Classes, class: ClassId, name: &str) -> Option<MemberId> {
+pub(in crate::jvm) fn field_named(classes: &Classes, class: ClassId, name: &str) -> Option<MemberId> {
     let mut members = classes.members(class);
     members.find(|(_, member)| *member.name == *name && !member.descriptor.starts_with('(')).map(|(id, _)| id)
 }
 
 /// The call that source code would make of `class.signature`.
-pub(super) fn call_of(classes: &Classes, class: ClassId, signature: &str) -> Call {
+pub(in crate::jvm) fn call_of(classes: &Classes, class: ClassId, signature: &str) -> Call {
     let (name, descriptor) = split_signature(signature);
     let method = classes.resolve_method(class, name, descriptor);
     let kind = match &classes[method] {
@@ -53,14 +56,14 @@ pub(super) fn call_of(classes: &Classes, class: ClassId, signature: &str) -> Cal
 
 impl BodyBuilder<'_> {
     /// Calls a method such as `java/lang/Thread.run()V`, with its model, if this JDK has it.
-    pub(super) fn call_jdk(&mut self, method: &str, inputs: &[Value]) -> Value {
+    pub(in crate::jvm) fn call_jdk(&mut self, method: &str, inputs: &[Value]) -> Value {
         let (class, signature) = method.split_once('.').unwrap_or_default();
         let call = call_of(self.classes, self.classes.named(class), signature);
         if call.method.is_absent() { Value::NONE } else { super::call(self, call, inputs) }
     }
 
     /// Makes an object with the constructor that is named as in `java/lang/Error(Ljava/lang/String;)V`.
-    pub(super) fn construct_jdk(&mut self, constructor: &str, arguments: &[Value]) -> Value {
+    pub(in crate::jvm) fn construct_jdk(&mut self, constructor: &str, arguments: &[Value]) -> Value {
         let (class, descriptor) = split_signature(constructor);
         let class = self.classes.named(class);
         let Some(method) = self.classes.declared(class, CONSTRUCTOR, descriptor) else { return Value::NONE };
@@ -70,7 +73,7 @@ impl BodyBuilder<'_> {
     }
 
     /// Sets the field of that name, if this JDK has it.
-    pub(super) fn set_jdk_field(&mut self, class: &str, name: &str, base: Value, value: Value) {
+    pub(in crate::jvm) fn set_jdk_field(&mut self, class: &str, name: &str, base: Value, value: Value) {
         match field_named(self.classes, self.classes.named(class), name) {
             Some(field) if self.classes[field].is(Flags::STATIC) => self.add(Op::StaticStore(field), &[value]),
             Some(field) => self.add(Op::Store(field), &[base, value]),
@@ -79,27 +82,27 @@ impl BodyBuilder<'_> {
     }
 
     /// A string of which nothing is known.
-    pub(super) fn some_string(&mut self) -> Value {
+    pub(in crate::jvm) fn some_string(&mut self) -> Value {
         self.allocate(self.classes.named(STRING))
     }
 
     /// A new array that holds `elements`.
-    pub(super) fn array_holding(&mut self, array: ClassId, elements: &[Value]) -> Value {
+    pub(in crate::jvm) fn array_holding(&mut self, array: ClassId, elements: &[Value]) -> Value {
         let array = self.allocate(array);
         elements.iter().for_each(|&element| _ = self.add(Op::ArrayStore, &[array, element]));
         array
     }
 
     /// Those of the objects that are arrays of references.
-    pub(super) fn reference_arrays(&mut self, value: Value) -> Value {
+    pub(in crate::jvm) fn reference_arrays(&mut self, value: Value) -> Value {
         self.add(Op::Filter(self.classes.array_of(self.classes.named(OBJECT))), &[value])
     }
 
-    pub(super) fn give(&mut self, result: Value) {
+    pub(in crate::jvm) fn give(&mut self, result: Value) {
         self.add(Op::Return, &[result]);
     }
 
-    pub(super) fn origin(&self) -> Origin {
+    pub(in crate::jvm) fn origin(&self) -> Origin {
         self.classes[self.method.class].origin
     }
 }

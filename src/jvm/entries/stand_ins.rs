@@ -1,0 +1,148 @@
+//! Code that is not there: the abstract methods of an object from outside, and the methods of a missing class.
+//!
+//! Such a method keeps the objects that it is given, calls those that are callbacks, and returns an object of its
+//! result type. Where that type is `Object` or a variable, it returns what the receiver holds.
+
+use rustc_hash::FxHashSet;
+
+use super::catalog::{self, Effect};
+use super::generics::Generic;
+use super::routines::Cell;
+use super::supply::{Source, Supply};
+use super::{drivers, views};
+use crate::jvm::body::{BodyBuilder, Op, Value};
+use crate::jvm::classes::{Class, ClassId, Classes, Content, Flags, Member, MemberId, OBJECT, Origin};
+use crate::jvm::descriptor;
+
+/// The one object from outside of that type.
+pub(super) fn object(body: &mut BodyBuilder<'_>, class: ClassId) -> Value {
+    let classes = body.classes;
+    if classes[class].is_concrete() {
+        return body.supplied("entry", class);
+    }
+    let name = format!("{}$$StandIn", classes.internal_name(class));
+    let stand_in = classes.define(&name, || {
+        let implement = |method: MemberId| {
+            let model = Content::Model(Box::new(move |body| answer(body, method)));
+            Member::new(&classes[method].name, &classes[method].descriptor, Flags::PUBLIC, model)
+        };
+        let is_interface = classes[class].is(Flags::INTERFACE);
+        Class {
+            members: unimplemented_methods(classes, class).into_iter().map(implement).collect(),
+            interfaces: if is_interface { vec![class] } else { Vec::new() },
+            ..Class::new(&name, Origin::Jdk, Some(if is_interface { classes.named(OBJECT) } else { class }))
+        }
+    });
+    body.add(Op::Initialize(stand_in), &[]);
+    body.add(Op::Shared(format!("<entry {}>", classes[class].name).into(), stand_in), &[])
+}
+
+fn unimplemented_methods(classes: &Classes, class: ClassId) -> Vec<MemberId> {
+    let mut seen = FxHashSet::default();
+    let members = classes.ancestors(class).iter().flat_map(|&ancestor| classes.members(ancestor));
+    let is_unimplemented = |&(id, member): &(MemberId, &Member)| {
+        member.is(Flags::ABSTRACT) && classes.select(class, id).is_none_or(|target| classes[target].is(Flags::ABSTRACT))
+    };
+    members.filter(is_unimplemented).filter(|(_, it)| seen.insert((&it.name, &it.descriptor))).map(|it| it.0).collect()
+}
+
+/// Writes a body for the method that is `declared`.
+pub(super) fn answer(body: &mut BodyBuilder<'_>, declared: MemberId) {
+    let classes = body.classes;
+    let formals = body.formals.clone();
+    let content = body.content(formals[0]);
+    let content = body.either(&[content]);
+    let supply = Supply { source: Source::Stored, content };
+    for (&formal, parameter) in formals[1..].iter().zip(Generic::of_parameters(classes, declared)) {
+        let Some(parameter) = parameter else { continue };
+        let is_kept =
+            |part: &Generic| classes.internal_name(part.class) == OBJECT || classes.container().is_own(part.class);
+        let mut given = vec![call_back(body, formal, &parameter, supply)];
+        if is_kept(&parameter) {
+            given.push(formal);
+        } else if parameter.arguments.iter().any(is_kept) {
+            given.push(views::elements(body, formal, Some(parameter.class)));
+        }
+        given.into_iter().for_each(|value| body.join(content, value));
+    }
+    body.add_content(formals[0], content);
+    if let Some(fragment) = repository_fragment(classes, declared) {
+        let receiver = supply.objects(body, &Generic::plain(classes, fragment.class));
+        let result = body.invoke(fragment, receiver, &formals[1..]);
+        return body.give(result);
+    }
+    let content = apply_effect(body, declared).unwrap_or(content);
+    give_result(body, declared, content);
+}
+
+/// Spring Data passes a call of `Search.find` on to the class `SearchImpl`.
+fn repository_fragment(classes: &Classes, declared: MemberId) -> Option<MemberId> {
+    let class = classes.find(&format!("{}Impl", classes.internal_name(declared.class)))?;
+    classes.container().bean_constructed_as(class)?;
+    classes.declared(class, &classes[declared].name, &classes[declared].descriptor)
+}
+
+pub(super) fn give_result(body: &mut BodyBuilder<'_>, declared: MemberId, content: Value) {
+    if let Some(wanted) = Generic::of_result(body.classes, declared) {
+        let result = Supply { source: Source::Stored, content }.objects(body, &wanted);
+        body.give(result);
+    }
+}
+
+/// Adds what the catalog says that the method does, and gives the objects that its result is or holds.
+pub(super) fn apply_effect(body: &mut BodyBuilder<'_>, declared: MemberId) -> Option<Value> {
+    let classes = body.classes;
+    let of_class = |class: ClassId| catalog::effect(classes.internal_name(class), &classes[declared].name);
+    let effect = of_class(body.method.class).or_else(|| of_class(declared.class))?;
+    match effect {
+        Effect::StartsContainer => {
+            drivers::start_container(body);
+            return Some(Value::NONE);
+        }
+        Effect::GivesBeans => return Some(body.take(Cell::AllBeans)),
+        Effect::GivesEntities => return Some(Supply::from(Source::Stored).all(body, &classes.container().entities)),
+        Effect::Proceeds => return Some(body.take(Cell::AdvisedResults)),
+        _ => {}
+    }
+    for (formal, parameter) in body.formals.clone().into_iter().skip(1).zip(Generic::of_parameters(classes, declared)) {
+        let Some(parameter) = parameter else { continue };
+        match effect {
+            Effect::Shows => views::show(body, formal, &parameter),
+            Effect::Publishes => body.put(Cell::Events, formal),
+            Effect::Forwards => body.put(Cell::Forwarded, formal),
+            Effect::HoldsTestData => body.put(Cell::TestData, formal),
+            _ => _ = call_back(body, formal, &parameter, Supply::from(Source::Stored)),
+        }
+    }
+    None
+}
+
+/// Calls what a framework may call on objects that it knows by the `declared` type, and gives the results.
+pub(super) fn call_back(body: &mut BodyBuilder<'_>, objects: Value, declared: &Generic, supply: Supply<'_>) -> Value {
+    let (classes, class) = (body.classes, declared.class);
+    let container = classes.container();
+    let mut results = Vec::new();
+    if classes[class].origin == Origin::Jdk {
+        if let (true, &[only]) = (classes[class].is(Flags::INTERFACE), &unimplemented_methods(classes, class)[..]) {
+            let bound = supply.all(body, &declared.arguments);
+            let arguments = Supply { content: body.either(&[supply.content, bound]), ..supply }.arguments(body, only);
+            results.push(body.invoke(only, objects, &arguments));
+        }
+    } else if !container.is_own(class) {
+        for lambda in container.mentions.lambdas(class) {
+            let wanted = descriptor::parameters(&lambda.instantiated).map(|parameter| classes.described(parameter));
+            let mut argument = |class| supply.objects(body, &Generic::plain(classes, class));
+            let arguments: Vec<_> = wanted.map(|class| class.map_or(Value::NONE, &mut argument)).collect();
+            results.push(body.invoke(lambda.method, objects, &arguments));
+        }
+        let mut called = FxHashSet::default();
+        for implementation in classes.application_subtypes(class).filter(|&it| container.is_own(it)) {
+            let methods = drivers::callbacks(classes, implementation, Some(class));
+            for method in methods.into_iter().filter(|&method| called.insert(method)) {
+                let arguments = supply.arguments(body, method);
+                results.push(body.invoke(method, objects, &arguments));
+            }
+        }
+    }
+    body.either(&results)
+}
