@@ -10,6 +10,7 @@
 //! | `//! entry NAME`, `//! delete CLASS..` | Start at this method; take these classes away |
 //! | `//! main CLASS`, `//! library` | As `--main`, which is also where execution starts, and `--library` |
 //! | `//! release N` | Needs this version of Java or a later one |
+//! | `//! stubs` | A folder that uses the frameworks in `stubs.txt`; analysed with them and without |
 //! | `//! throws` | The execution fails |
 //! | `// @name` | Names the objects that the line allocates; others go by their full names |
 //! | `//? x -> {a, b}` | The exact set of the nearest `x` above |
@@ -25,7 +26,7 @@ use std::fs;
 use libtest_mimic::{Failed, Trial};
 use pointsto::facts::{Heap, Method, Text};
 use pointsto::input::{Inputs, Program};
-use pointsto::jvm::Jdk;
+use pointsto::jvm::{Jdk, Options};
 use pointsto::{Facts, Solution, Solver};
 
 use crate::support::{classes_of, files_under, without_jdk};
@@ -63,6 +64,7 @@ fn check(source: &Source) -> Result<(), Failed> {
     let mut options = without_jdk(compiled.application);
     options.libraries.extend(fs::read_dir(&compiled.library)?.next().map(|_| compiled.library));
     let (mut main_class, mut throws, mut deleted) = ("Main", false, Vec::new());
+    let mut has_stubs = false;
     for directive in lines.iter().filter_map(|line| line.text.strip_prefix("//! ")) {
         match directive.split(' ').collect::<Vec<_>>()[..] {
             ["jdk"] => options.jdk = Jdk::Home(source.toolchain().unwrap().home.clone()),
@@ -73,6 +75,7 @@ fn check(source: &Source) -> Result<(), Failed> {
             }
             ["release", _] if source.release.is_some() => {}
             ["throws"] => throws = true,
+            ["stubs"] => has_stubs = true,
             ["entry", method] => options.entries.push(method.to_owned()),
             ["delete", ref classes @ ..] => {
                 options.inputs = files_under(&classes_of(name));
@@ -96,17 +99,24 @@ fn check(source: &Source) -> Result<(), Failed> {
 
     let mut ran = source.execute(main_class, throws)?;
     ran.retain(|method| !deleted.iter().any(|class| class == class_of(method)));
-    let mut program = Program::load(&Inputs { jvm: options, ..Inputs::default() })?;
+    let without_stubs = has_stubs.then(|| Options { libraries: Vec::new(), ..options.clone() });
+    let mut programs = Vec::new();
+    for (jvm, note) in [(options, "")].into_iter().chain(without_stubs.map(|jvm| (jvm, " without the stubs"))) {
+        programs.push((Program::load(&Inputs { jvm, ..Inputs::default() })?, note));
+    }
     let mut failures = Vec::new();
-    for (analysis, claims) in by_analysis {
+    for ((analysis, claims), index) in
+        by_analysis.iter().flat_map(|it| (0..1 + usize::from(has_stubs)).map(move |index| (it, index)))
+    {
+        let (program, note) = &mut programs[index];
         let solution = program.solve(&Solver::new(analysis.parse()?))?;
         let run = Run { facts: program.facts(), solution, lines: &lines };
         let missed = ran.iter().filter(|method| !run.reaches(method));
-        failures.extend(missed.map(|method| format!("{analysis}: {method} ran, but is unreachable")));
+        failures.extend(missed.map(|method| format!("{analysis}{note}: {method} ran, but is unreachable")));
         for (line, claim) in claims {
             let failure = run.check(line, claim).err();
             failures.extend(
-                failure.map(|found| format!("{}:{}: {analysis}: {claim}, but {found}", line.file, line.number)),
+                failure.map(|found| format!("{}:{}: {analysis}{note}: {claim}, but {found}", line.file, line.number)),
             );
         }
     }

@@ -73,6 +73,25 @@ pub fn sources() -> &'static [Source] {
     &SOURCES
 }
 
+/// Gives each type in `stubs.txt` a source file.
+fn write_stubs(folder: &Path) -> Vec<PathBuf> {
+    let (mut files, mut header) = (Vec::new(), "");
+    for line in include_str!("stubs.txt").lines().filter(|line| !line.is_empty() && !line.starts_with("//")) {
+        if line.starts_with("package ") {
+            header = line;
+            continue;
+        }
+        let name = line.split([' ', '<']).find(|word| word.starts_with(char::is_uppercase)).unwrap();
+        let file = folder.join(header.split([' ', ';']).nth(1).unwrap()).join(format!("{name}.java"));
+        let is_kept = "@java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)";
+        let retention = if line.starts_with('@') { is_kept } else { "" };
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(&file, format!("{header} {retention} public {line}")).unwrap();
+        files.push(file);
+    }
+    files
+}
+
 fn is_java(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension == "java")
 }
@@ -117,7 +136,10 @@ impl Source {
         };
         let batch: Vec<_> = sources().iter().filter(is_compiled_along).collect();
         let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java-classes").join(&batch[0].name);
-        let files: Vec<_> = batch.iter().flat_map(|source| source.files.clone()).collect();
+        let mut files: Vec<_> = batch.iter().flat_map(|source| source.files.clone()).collect();
+        if files.iter().any(|file| fs::read_to_string(file).unwrap().lines().any(|line| line == "//! stubs")) {
+            files.extend(write_stubs(emptied(&classes.with_extension("stubs"))));
+        }
         once(classes.clone(), || self.toolchain().unwrap().compile(&files, &classes))?;
         Ok(if self.path.is_file() { classes.join(&self.name) } else { classes })
     }

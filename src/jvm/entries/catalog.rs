@@ -258,14 +258,19 @@ pub(super) enum Effect {
     GivesEntities,
     /// It runs the method that an advice surrounds.
     Proceeds,
-    /// Its arguments are written out as JSON or by a template.
-    Shows,
-    Publishes,
-    /// It passes a request and a response on.
-    Forwards,
-    HoldsTestData,
-    /// It calls its arguments later.
-    Registers,
+    Keeps(Keeping),
+}
+
+/// What a method's arguments are kept as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keeping {
+    /// They are written out as JSON or by a template.
+    Shown,
+    Events,
+    /// A request and a response that are passed on.
+    Forwarded,
+    TestData,
+    Callbacks,
 }
 
 /// The start of a class's name, and the names of the methods.
@@ -292,19 +297,23 @@ const EFFECTS: &[(Effect, &str, &str)] = &[
     (Effect::GivesEntities, "org/hibernate/Session", "find get load"),
     (Effect::GivesEntities, "org/hibernate/query/Query", "list uniqueResult* getResult* getSingleResult*"),
     (Effect::Proceeds, "org/aspectj/lang/ProceedingJoinPoint", "proceed"),
-    (Effect::Shows, "org/springframework/ui/", "addAttribute addAllAttributes"),
-    (Effect::Shows, "org/springframework/web/servlet/ModelAndView", "<init> addObject addAllObjects"),
-    (Effect::Shows, "org/springframework/web/servlet/mvc/support/RedirectAttributes", "addFlashAttribute"),
-    (Effect::Shows, "org/springframework/http/ResponseEntity", "<init> ok of ofNullable body"),
-    (Effect::Shows, "org/springframework/web/context/request/async/DeferredResult", "setResult"),
-    (Effect::Shows, "javax/ws/rs/core/Response", "ok entity accepted"),
-    (Effect::Shows, "javax/ws/rs/container/AsyncResponse", "resume"),
-    (Effect::Shows, "com/fasterxml/jackson/databind/Object", "writeValue*"),
-    (Effect::Publishes, "org/springframework/context/", "publishEvent"),
-    (Effect::Forwards, "javax/servlet/FilterChain", "doFilter"),
-    (Effect::Forwards, "javax/servlet/RequestDispatcher", "forward include"),
-    (Effect::HoldsTestData, "org/junit/jupiter/params/provider/Arguments", "of arguments"),
-    (Effect::Registers, "org/junit/jupiter/api/DynamicTest", "dynamicTest"),
+    (Effect::Keeps(Keeping::Shown), "org/springframework/ui/", "addAttribute addAllAttributes"),
+    (Effect::Keeps(Keeping::Shown), "org/springframework/web/servlet/ModelAndView", "<init> addObject addAllObjects"),
+    (
+        Effect::Keeps(Keeping::Shown),
+        "org/springframework/web/servlet/mvc/support/RedirectAttributes",
+        "addFlashAttribute",
+    ),
+    (Effect::Keeps(Keeping::Shown), "org/springframework/http/ResponseEntity", "<init> ok of ofNullable body"),
+    (Effect::Keeps(Keeping::Shown), "org/springframework/web/context/request/async/DeferredResult", "setResult"),
+    (Effect::Keeps(Keeping::Shown), "javax/ws/rs/core/Response", "ok entity accepted"),
+    (Effect::Keeps(Keeping::Shown), "javax/ws/rs/container/AsyncResponse", "resume"),
+    (Effect::Keeps(Keeping::Shown), "com/fasterxml/jackson/databind/Object", "writeValue*"),
+    (Effect::Keeps(Keeping::Events), "org/springframework/context/", "publishEvent"),
+    (Effect::Keeps(Keeping::Forwarded), "javax/servlet/FilterChain", "doFilter"),
+    (Effect::Keeps(Keeping::Forwarded), "javax/servlet/RequestDispatcher", "forward include"),
+    (Effect::Keeps(Keeping::TestData), "org/junit/jupiter/params/provider/Arguments", "of arguments"),
+    (Effect::Keeps(Keeping::Callbacks), "org/junit/jupiter/api/DynamicTest", "dynamicTest"),
 ];
 
 /// Packages whose types a framework calls, even where the inputs hold them.

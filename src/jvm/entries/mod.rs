@@ -223,10 +223,8 @@ impl Entries {
                 _ if classes[method].is(Flags::PRIVATE | Flags::SYNTHETIC) => {}
                 _ => aspects::weave(body),
             }
-        } else if matches!(classes.origin(method.class), Origin::Application | Origin::Library)
-            && let Some(content) = stand_ins::apply_effect(body, method)
-        {
-            stand_ins::give_result(body, method, content);
+        } else if matches!(classes.origin(method.class), Origin::Application | Origin::Library) {
+            stand_ins::apply_effect(body, method);
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::catalog::{self, Effect};
+use super::catalog::{self, Effect, Keeping};
 use super::generics::Generic;
 use super::routines::Cell;
 use super::supply::{Source, Supply};
@@ -71,8 +71,12 @@ pub(super) fn answer(body: &mut BodyBuilder<'_>, declared: MemberId) {
         let result = body.invoke(fragment, receiver, &formals[1..]);
         return body.give(result);
     }
-    let content = apply_effect(body, declared).unwrap_or(content);
-    give_result(body, declared, content);
+    if !apply_effect(body, declared)
+        && let Some(wanted) = Generic::of_result(classes, declared)
+    {
+        let result = supply.objects(body, &wanted);
+        body.give(result);
+    }
 }
 
 /// Spring Data passes a call of `Search.find` on to the class `SearchImpl`.
@@ -82,39 +86,44 @@ fn repository_fragment(classes: &Classes, declared: MemberId) -> Option<MemberId
     classes.declared(class, &classes[declared].name, &classes[declared].descriptor)
 }
 
-pub(super) fn give_result(body: &mut BodyBuilder<'_>, declared: MemberId, content: Value) {
-    if let Some(wanted) = Generic::of_result(body.classes, declared) {
-        let result = Supply { source: Source::Stored, content }.objects(body, &wanted);
-        body.give(result);
-    }
-}
-
-/// Adds what the catalog says that the method does, and gives the objects that its result is or holds.
-pub(super) fn apply_effect(body: &mut BodyBuilder<'_>, declared: MemberId) -> Option<Value> {
+/// Adds what the catalog says that the method does, and says whether that includes its result.
+pub(super) fn apply_effect(body: &mut BodyBuilder<'_>, declared: MemberId) -> bool {
     let classes = body.classes;
     let of_class = |class: ClassId| catalog::effect(classes.internal_name(class), &classes[declared].name);
-    let effect = of_class(body.method.class).or_else(|| of_class(declared.class))?;
-    match effect {
-        Effect::StartsContainer => {
+    let content = match of_class(body.method.class).or_else(|| of_class(declared.class)) {
+        None => return false,
+        Some(Effect::Keeps(keeping)) => {
+            keep_arguments(body, declared, keeping);
+            return false;
+        }
+        Some(Effect::StartsContainer) => {
             drivers::start_container(body);
-            return Some(Value::NONE);
+            Value::NONE
         }
-        Effect::GivesBeans => return Some(body.take(Cell::AllBeans)),
-        Effect::GivesEntities => return Some(Supply::from(Source::Stored).all(body, &classes.container().entities)),
-        Effect::Proceeds => return Some(body.take(Cell::AdvisedResults)),
-        _ => {}
+        Some(Effect::GivesBeans) => body.take(Cell::AllBeans),
+        Some(Effect::GivesEntities) => Supply::from(Source::Stored).all(body, &classes.container().entities),
+        Some(Effect::Proceeds) => body.take(Cell::AdvisedResults),
+    };
+    if let Some(wanted) = Generic::of_result(classes, declared) {
+        let is_variable = wanted.is_variable || classes.internal_name(wanted.class) == OBJECT;
+        let result = Supply { source: Source::Stored, content }.objects(body, &Generic { is_variable, ..wanted });
+        body.give(result);
     }
-    for (formal, parameter) in body.formals.clone().into_iter().skip(1).zip(Generic::of_parameters(classes, declared)) {
+    true
+}
+
+fn keep_arguments(body: &mut BodyBuilder<'_>, declared: MemberId, keeping: Keeping) {
+    let parameters = Generic::of_parameters(body.classes, declared);
+    for (formal, parameter) in body.formals.clone().into_iter().skip(1).zip(parameters) {
         let Some(parameter) = parameter else { continue };
-        match effect {
-            Effect::Shows => views::show(body, formal, &parameter),
-            Effect::Publishes => body.put(Cell::Events, formal),
-            Effect::Forwards => body.put(Cell::Forwarded, formal),
-            Effect::HoldsTestData => body.put(Cell::TestData, formal),
-            _ => _ = call_back(body, formal, &parameter, Supply::from(Source::Stored)),
+        match keeping {
+            Keeping::Shown => views::show(body, formal, &parameter),
+            Keeping::Events => body.put(Cell::Events, formal),
+            Keeping::Forwarded => body.put(Cell::Forwarded, formal),
+            Keeping::TestData => body.put(Cell::TestData, formal),
+            Keeping::Callbacks => _ = call_back(body, formal, &parameter, Supply::from(Source::Stored)),
         }
     }
-    None
 }
 
 /// Calls what a framework may call on objects that it knows by the `declared` type, and gives the results.
