@@ -6,7 +6,7 @@
 use crate::engine::functions::{initial, receiver_candidates, type_of_heap};
 use crate::engine::providers::{rows, table};
 use crate::engine::{Context, Derived};
-use crate::facts::{Field, Heap, Method, Signature, Site, Type, Var};
+use crate::facts::{Facts, Field, Heap, Method, Signature, Site, Text, Type, Var};
 use crate::program::Statements;
 
 ascent::ascent! {
@@ -16,6 +16,12 @@ ascent::ascent! {
 
     /// `assumed(ty)`: objects of `ty` are taken to exist. CHA assumes every type, and RTA none.
     #[ds(table)] relation assumed(Type);
+    /// `reflected(heap)`: reflection may yield the object.
+    #[ds(table)] relation reflected(Heap);
+    /// `reflective_call(action, site, method)` runs some `relay(action, relay)`: see `reflection.rs`.
+    #[ds(table)] relation reflective_call(Text, Site, Method);
+    #[ds(table)] relation relay(Text, Method);
+    #[ds(table)] relation untranslated(Method);
     /// `instantiated(ty)`: an object of `ty` may exist.
     relation instantiated(Type);
     /// `called(signature, site)`: a reachable virtual call.
@@ -38,6 +44,11 @@ ascent::ascent! {
     calls(site, target) <-- reachable(_, method), scall(target, site, method);
     calls(site, target) <-- reachable(_, method), special_call(_, target, site, method);
 
+    // Without sets, a reflective call may do whatever the facts know to be done by reflection.
+    instantiated(type_of_heap(heap)) <-- reflected(heap);
+    calls(site, target) <--
+        reachable(_, method), reflective_call(action, site, method), relay(action, target), !untranslated(target);
+
     called(signature, site), is_called(signature) <-- reachable(_, method), vcall(_, signature, site, method);
     candidate(ty, signature, target) <-- is_called(signature), for (ty, target) in receiver_candidates(signature);
     selects(signature, target) <-- candidate(ty, signature, target), instantiated(ty);
@@ -45,8 +56,24 @@ ascent::ascent! {
 }
 
 /// Builds the call graph, taking objects of the `assumed` types to exist.
-pub fn solve(statements: Statements, assumed: Vec<(Type,)>) -> Derived {
-    let mut rules = CallGraphRules { assumed, ..CallGraphRules::default() };
+pub fn solve(statements: Statements, facts: &Facts, assumed: Vec<(Type,)>) -> Derived {
+    let mut rules = CallGraphRules {
+        assumed,
+        reflected: facts
+            .heap_aspect
+            .iter()
+            .map(|row| (row.2,))
+            .chain(facts.type_aspect.iter().map(|row| (row.2,)))
+            .collect(),
+        reflective_call: facts
+            .reflective_call
+            .iter()
+            .map(|&(_, action, site, method)| (action, site, method))
+            .collect(),
+        relay: facts.heap_action.iter().map(|&(_, action, relay)| (action, relay)).collect(),
+        untranslated: facts.untranslated.clone(),
+        ..CallGraphRules::default()
+    };
     super::give!(statements to rules: entry alloc vcall scall special_call);
     super::give!(statements to rules: initializes_class initializes_parent class_initializer);
     rules.run();

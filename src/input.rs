@@ -155,22 +155,38 @@ impl Program {
 
     /// Solves the program. If that reaches methods that are not translated yet, translates them and solves again.
     pub fn solve(&mut self, solver: &Solver) -> Result<Solution> {
-        // Contexts only take results away, so the cheaper analysis finds every method that theirs will need.
+        self.solve_by(solver, |facts| solver.solve(facts))
+    }
+
+    /// The same, with each of the solver's own solves made by `solve`.
+    pub(crate) fn solve_by(
+        &mut self,
+        solver: &Solver,
+        mut solve: impl FnMut(&Facts) -> Result<Solution>,
+    ) -> Result<Solution> {
         if self.may_grow()
-            && let Some(cheaper) = solver.without_contexts()
+            && let Some(scout) = solver.scout()
         {
-            self.solve(&cheaper)?;
+            self.solve(&scout)?;
         }
-        loop {
-            let solution = solver.solve(self.facts())?;
-            if !self.translate_reached(&solution)? {
-                return Ok(solution);
-            }
+        if let Source::Jvm(extraction) = &mut self.source
+            && solver.assumes_every_class()
+        {
+            extraction.assume_every_class_instantiated()?;
         }
+        let mut solution = solve(self.facts())?;
+        while self.translate_reached(&solution)? {
+            drop(solution);
+            solution = solve(self.facts())?;
+        }
+        if let Source::Jvm(extraction) = &self.source {
+            extraction.check_reaches_application(solution.reachable())?;
+        }
+        Ok(solution)
     }
 
     /// Translates the untranslated methods that `solution` reaches, and says whether that changed the facts.
-    pub(crate) fn translate_reached(&mut self, solution: &Solution) -> Result<bool> {
+    fn translate_reached(&mut self, solution: &Solution) -> Result<bool> {
         let Source::Jvm(extraction) = &mut self.source else { return Ok(false) };
         let reached = |facts: &Facts| -> Vec<Method> {
             let untranslated = facts.untranslated.iter().map(|&(method,)| method);

@@ -61,16 +61,16 @@ pub(super) fn run(args: &CompareArgs, out: &mut impl Write) -> Result<(), Stop> 
 
 /// Measures the last solve, so that no analysis is charged for translating methods that the next one also uses.
 fn measure(program: &mut Program, solver: &Solver, warnings_to: Option<&Status>) -> Result<Measurement> {
-    loop {
+    let (mut seconds, mut memory) = (0.0, None);
+    let solution = program.solve_by(solver, |facts| {
         let (resident, started) = (memory::reset_peak(), Instant::now());
-        let solution = solver.solve(program.facts())?;
-        let seconds = started.elapsed().as_secs_f64();
-        let memory = resident.zip(memory::peak()).map(|(before, peak)| peak.saturating_sub(before));
-        if !program.translate_reached(&solution)? {
-            warnings_to.inspect(|status| status.warn(solution.warnings()));
-            return Ok(Measurement { counts: solution.counts(), seconds, memory });
-        }
-    }
+        let solution = solver.solve(facts);
+        seconds = started.elapsed().as_secs_f64();
+        memory = resident.zip(memory::peak()).map(|(before, peak)| peak.saturating_sub(before));
+        solution
+    })?;
+    warnings_to.inspect(|status| status.warn(solution.warnings()));
+    Ok(Measurement { counts: solution.counts(), seconds, memory })
 }
 
 fn row(analysis: &Analysis, measured: &Measurement, format: Format) -> Vec<String> {

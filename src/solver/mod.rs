@@ -96,12 +96,23 @@ impl Solver {
         Solver { progress, ..self }
     }
 
-    /// The same solver with the context-insensitive analysis, if its own has contexts.
-    pub(crate) fn without_contexts(&self) -> Option<Solver> {
-        let has_contexts = matches!(self.analysis.0, Kind::Sensitive(..) | Kind::Custom(..));
-        has_contexts.then(|| {
-            Solver::new(Analysis::default()).field_insensitive(self.field_insensitive).progress(self.progress.clone())
+    /// The solver that finds out which methods this one needs translated, if that is another one.
+    ///
+    /// Contexts only take results away, so the cheaper analysis finds all that theirs will need. CHA and RTA have
+    /// no sets with which to tell what reflection names.
+    pub(crate) fn scout(&self) -> Option<Solver> {
+        let scouts_itself = matches!(self.analysis.0, Kind::Insensitive | Kind::Steensgaard);
+        (!scouts_itself).then(|| Solver {
+            analysis: Analysis::default(),
+            engine: Engine::Sets,
+            keep_contexts: false,
+            ..self.clone()
         })
+    }
+
+    /// Whether classes that nothing instantiates count as receivers.
+    pub(crate) fn assumes_every_class(&self) -> bool {
+        matches!(self.analysis.0, Kind::Cha)
     }
 
     /// Takes the rules to their fixpoint.
@@ -125,8 +136,8 @@ impl Solver {
         };
 
         let derived = domain.enter(|| match (&self.analysis.0, self.engine) {
-            (Kind::Cha, _) => rules::hierarchy::solve(statements, domain.program.possible_types(facts)),
-            (Kind::Rta, _) => rules::hierarchy::solve(statements, Vec::new()),
+            (Kind::Cha, _) => rules::hierarchy::solve(statements, facts, domain.program.possible_types(facts)),
+            (Kind::Rta, _) => rules::hierarchy::solve(statements, facts, Vec::new()),
             (_, Engine::Sets) => rules::solve(statements),
             (_, Engine::Textbook) => rules::textbook::solve(statements),
         });

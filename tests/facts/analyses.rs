@@ -91,3 +91,14 @@ fn an_exception_goes_to_the_first_handler_that_takes_it() {
     );
     assert_eq!((solved.points_to("first"), solved.points_to("second")), (vec!["minor"], vec!["major"]));
 }
+
+#[test]
+fn call_graph_analyses_miss_no_reflective_call() {
+    let lines = "Entry main; Alloc name text main; Reflect class name forName -; HeapAspect text forName A.class -
+                 ReflectiveCall class newInstance s main; HeapAction A.class newInstance relay; Relay relay
+                 SCall A.init t relay; HeapType A.class Class; Lookup Class name Class.name; VCall class name u main";
+    for analysis in ["andersen", "rta", "cha"] {
+        let solved = Solved::new(program(lines), analysis);
+        assert_eq!((solved.callees("s"), solved.callees("u")), (vec!["A.init"], vec!["Class.name"]), "{analysis}");
+    }
+}
