@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::bytecode::{Invoke, Pc};
 use super::classes::{CONSTRUCTOR, ClassId, Classes, Content, Flags, MemberId, OBJECT, Origin};
 use super::naming::{LocalNames, SourceLocals};
+use super::reflection::{Action, Aspect, Subject};
 use super::{descriptor, naming, simplify};
 use crate::facts::{Id, ids};
 
@@ -72,6 +73,18 @@ pub(super) enum Op {
     New(ClassId),
     /// The one object of that name in the whole program.
     Shared(Cow<'static, str>, ClassId),
+    /// The one object that stands for a name, class or member, and whether the program asked for it by name.
+    Reflective(Box<Subject>, bool),
+    /// The subject, and perhaps a name.
+    Reflect(Box<Aspect>),
+    /// The subjects and two arguments. Calls each subject's relay, at the site of the node `at` or at its own.
+    Each {
+        action: Action,
+        channel: LocalChannel,
+        at: Option<Value>,
+    },
+    /// The receiver. A call whose callee is left untranslated, since a model does its work.
+    Replaced(Call),
     /// The value.
     Cast(ClassId),
     /// The value.
@@ -149,6 +162,8 @@ pub(super) struct BodyBuilder<'a> {
     pub position: Position,
     pub locals: SourceLocals,
     pub graph: Graph,
+    /// Whether the string constants that name nothing become one object.
+    pub merges_constants: bool,
     handlers: Vec<(ClassId, Value)>,
     channels: FxHashMap<(ClassId, Value, Option<LocalChannel>), LocalChannel>,
 }
@@ -162,6 +177,7 @@ impl<'a> BodyBuilder<'a> {
             position: Position { pc: 0, line },
             locals: SourceLocals::default(),
             graph: Graph::default(),
+            merges_constants: classes[method.class].origin != Origin::Application,
             handlers: Vec::new(),
             channels: FxHashMap::default(),
         };
@@ -235,8 +251,17 @@ impl<'a> BodyBuilder<'a> {
         self.handlers.extend(handlers);
     }
 
-    /// Lists of handlers that end alike share their channels.
-    fn channel(&mut self) -> LocalChannel {
+    /// Gives the result of `write`, and all that it throws.
+    pub fn catching_all(&mut self, write: impl FnOnce(&mut Self) -> Value) -> (Value, Value) {
+        let caught = self.add(Op::Caught, &[]);
+        let outer = std::mem::replace(&mut self.handlers, vec![(self.classes.named(OBJECT), caught)]);
+        let result = write(self);
+        self.handlers = outer;
+        (result, caught)
+    }
+
+    /// Where what is thrown now arrives. Lists of handlers that end alike share their channels.
+    pub fn channel(&mut self) -> LocalChannel {
         let mut channel = LocalChannel::EXIT;
         for index in (0..self.handlers.len()).rev() {
             let (class, caught) = self.handlers[index];
@@ -272,6 +297,9 @@ impl<'a> BodyBuilder<'a> {
     }
 
     pub fn finish(mut self) -> Body {
+        if self.merges_constants {
+            self.merge_idle_constants();
+        }
         simplify::unify_equal_values(&mut self.graph, &mut self.locals);
         let names = naming::name(self.classes, &mut self.graph, &self.locals);
         Body { method: self.method, graph: self.graph, names }

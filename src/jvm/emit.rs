@@ -4,6 +4,7 @@ use super::body::{Body, Call, LocalChannel, MISSING_CLASS, Op, Value};
 use super::bytecode::Invoke;
 use super::classes::{ClassId, Classes, Origin};
 use super::ledger::Ledger;
+use super::reflection::Question;
 use crate::facts::{Channel, Heap, Id, IdVec, Method, Names, Site, Text, Var};
 
 /// Adds `method/local`. Only names that someone else may have added need a look-up.
@@ -25,6 +26,7 @@ struct BodyWriter<'a> {
 
 impl Ledger {
     pub fn write_body(&mut self, classes: &Classes, body: &Body) {
+        self.trace_plain_objects(classes, body);
         let method = self.method(classes, body.method);
         let mut writer = BodyWriter {
             method_name: self.facts.names[method].to_owned(),
@@ -90,7 +92,30 @@ impl BodyWriter<'_> {
             Op::Parameter(index) => row!(formal_arg(method, index, to())),
             Op::Merge => self.ledger.facts.moves.extend(inputs.iter().map(|&from| (to(), var(from)))),
             Op::New(class) => self.allocation(node, to(), class),
-            Op::Shared(ref name, class) => row!(alloc(to(), self.shared(node, name, class), Some(method))),
+            Op::Shared(ref name, class) => row!(alloc(to(), self.shared(name, class), Some(method))),
+            Op::Reflective(ref subject, is_loaded) => {
+                let place = self.file.map(|file| (file, body.graph.positions[node].line));
+                row!(alloc(
+                    to(),
+                    self.ledger.constant(classes, subject, is_loaded, body.method.class, place),
+                    Some(method)
+                ));
+            }
+            Op::Reflect(ref aspect) => {
+                let aspect = self.ledger.ask(classes, Question::Aspect((**aspect).clone()));
+                row!(reflect(to(), input(0), aspect, inputs.get(1).map(|&name| var(name))));
+            }
+            Op::Each { action, channel, at } => {
+                let site = self.site_of(at, node);
+                row!(reflective_call(input(0), self.ledger.ask(classes, Question::Action(action)), site, method));
+                self.pass(site, node, vars, channel);
+            }
+            Op::Replaced(call) if call.kind == Invoke::Static => {
+                row!(scall(self.ledger.method(classes, call.method), self.site(node), method));
+            }
+            Op::Replaced(call) => {
+                row!(special_call(input(0), self.ledger.method(classes, call.method), self.site(node), method))
+            }
             Op::Cast(class) => row!(cast(to(), input(0), self.ledger.type_(classes, class))),
             Op::Filter(class) => row!(filter(to(), input(0), self.ledger.type_(classes, class))),
             Op::Load(field) => row!(load(to(), input(0), self.ledger.field(classes, field))),
@@ -108,10 +133,7 @@ impl BodyWriter<'_> {
             Op::Call(call, channel) => {
                 let site = self.site(node);
                 self.call(call, site, || input(0));
-                let arguments = inputs[1..].iter().zip(0..).filter(|(argument, _)| **argument != Value::NONE);
-                self.ledger.facts.actual_arg.extend(arguments.map(|(&argument, index)| (site, index, var(argument))));
-                self.ledger.facts.actual_return.extend(vars[node].map(|result| (site, result)));
-                row!(call_throw(site, self.channel(channel)));
+                self.pass(site, node, vars, channel);
             }
             Op::Initialize(class) => {
                 if self.ledger.reach.initialize(classes, class) {
@@ -119,7 +141,7 @@ impl BodyWriter<'_> {
                 }
             }
             Op::Gap { kind, ref detail, call } => {
-                let site = call.and_then(|call| self.sites[call.index()]).unwrap_or_else(|| self.site(node));
+                let site = self.site_of(call, node);
                 self.gap(site, kind, detail);
             }
         }
@@ -129,18 +151,43 @@ impl BodyWriter<'_> {
         let label = self.body.names.label(node);
         let heap = local_name(&mut self.ledger.facts.names.heaps, self.ledger.is_shared, &self.method_name, label);
         self.ledger.describe_heap(self.classes, heap, class);
+        self.ledger.note_object(self.classes, heap, class, self.origin());
         let facts = &mut self.ledger.facts;
         facts.alloc.push((to, heap, Some(self.method)));
         facts.heap_location.extend(self.file.map(|file| (heap, file, self.body.graph.positions[node].line)));
     }
 
-    fn shared(&mut self, node: usize, name: &str, class: ClassId) -> Heap {
-        let is_string_constant = name.starts_with('"');
-        let place = self.file.filter(|_| is_string_constant).map(|file| (file, self.body.graph.positions[node].line));
-        self.ledger.shared_heap(self.classes, name, class, place)
+    fn shared(&mut self, name: &str, class: ClassId) -> Heap {
+        let (heap, is_new) = self.ledger.shared_heap(self.classes, name, class);
+        if is_new {
+            self.ledger.note_object(self.classes, heap, class, Origin::Library);
+        }
+        heap
+    }
+
+    fn origin(&self) -> Origin {
+        self.classes[self.body.method.class].origin
+    }
+
+    /// The site of the call `at`, or else a new one for `node`.
+    fn site_of(&mut self, at: Option<Value>, node: usize) -> Site {
+        at.and_then(|call| self.sites[call.index()]).unwrap_or_else(|| self.site(node))
+    }
+
+    /// Writes the arguments, the result and the exceptions of a call.
+    fn pass(&mut self, site: Site, node: usize, vars: &[Option<Var>], channel: LocalChannel) {
+        let (channel, facts) = (self.channel(channel), &mut self.ledger.facts);
+        let arguments =
+            self.body.graph.inputs[node][1..].iter().zip(0..).filter(|(argument, _)| **argument != Value::NONE);
+        facts.actual_arg.extend(arguments.filter_map(|(argument, index)| Some((site, index, vars[argument.index()]?))));
+        facts.actual_return.extend(vars[node].map(|result| (site, result)));
+        facts.call_throw.push((site, channel));
     }
 
     fn call(&mut self, call: Call, site: Site, receiver: impl Fn() -> Var) {
+        if self.origin() != Origin::Jdk {
+            self.ledger.note_use(self.classes, call.class);
+        }
         let (ledger, classes) = (&mut *self.ledger, self.classes);
         if call.kind == Invoke::Virtual {
             let (signature, named) = (ledger.signature(classes, call.method), ledger.type_(classes, call.class));
@@ -161,7 +208,7 @@ impl BodyWriter<'_> {
         let texts = &mut self.ledger.facts.names.texts;
         let row = (site, self.method, texts.intern(kind), texts.intern(detail));
         self.ledger.facts.gap.push(row);
-        if kind == MISSING_CLASS && self.classes[self.body.method.class].origin != Origin::Jdk {
+        if kind == MISSING_CLASS && self.origin() != Origin::Jdk {
             self.ledger.missing_classes.insert(detail.to_owned());
         }
     }

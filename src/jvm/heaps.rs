@@ -4,7 +4,8 @@
 //! everywhere and tell little apart, so there is one object for each of those types.
 
 use super::body::{BodyBuilder, Op, Value};
-use super::classes::{ClassId, Origin, STRING};
+use super::classes::{ClassId, Origin};
+use super::reflection::Subject;
 
 impl BodyBuilder<'_> {
     fn in_application(&self) -> bool {
@@ -23,14 +24,12 @@ impl BodyBuilder<'_> {
 
     /// A string constant. The JVM interns them, so equal constants are one object.
     pub fn text(&mut self, text: &str) -> Value {
-        let name = if self.in_application() { format!("\"{text}\"").into() } else { "<string constant>".into() };
-        self.add(Op::Shared(name, self.classes.named(STRING)), &[])
+        self.constant(Subject::Text(text.into()))
     }
 
     /// `class.class`.
     pub fn class_object(&mut self, class: ClassId) -> Value {
-        let name = format!("<class {}>", self.classes[class].name);
-        self.add(Op::Shared(name.into(), self.classes.named("java/lang/Class")), &[])
+        self.constant(Subject::Class(class))
     }
 
     /// An object that the JVM or an unknown caller makes, named for its `role` and class.

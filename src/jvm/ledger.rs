@@ -9,12 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::{ClassId, Classes, MemberId, OBJECT, Origin};
 use super::descriptor;
 use super::reach::Reach;
+use super::reflection::Catalog;
 use crate::facts::{Facts, Field, Heap, IdVec, Method, Signature, Text, Type};
 
 #[derive(Default)]
 pub(super) struct Ledger {
     pub facts: Facts,
     pub reach: Reach,
+    pub catalog: Catalog,
     /// Whether others have had the chance to add names to the facts.
     pub is_shared: bool,
     /// The missing classes that the application or its libraries use.
@@ -101,21 +103,24 @@ impl Ledger {
         self.reach.instance(classes, class);
     }
 
-    /// The object keeps the `place` at which it is first met.
-    pub fn shared_heap(&mut self, classes: &Classes, name: &str, class: ClassId, place: Option<(Text, u32)>) -> Heap {
-        self.shared_heaps.get(name).copied().unwrap_or_else(|| {
-            let heaps = &mut self.facts.names.heaps;
-            let heap = if self.is_shared { heaps.intern(name) } else { heaps.push_new(&[name]) };
-            self.facts.shared_heap.push((heap,));
-            self.facts.heap_location.extend(place.map(|(file, line)| (heap, file, line)));
-            self.describe_heap(classes, heap, class);
-            self.shared_heaps.insert(name.into(), heap);
-            heap
-        })
+    /// The one object of that name, and whether it is new.
+    pub fn shared_heap(&mut self, classes: &Classes, name: &str, class: ClassId) -> (Heap, bool) {
+        if let Some(&heap) = self.shared_heaps.get(name) {
+            return (heap, false);
+        }
+        let heaps = &mut self.facts.names.heaps;
+        let heap = if self.is_shared { heaps.intern(name) } else { heaps.push_new(&[name]) };
+        self.facts.shared_heap.push((heap,));
+        self.describe_heap(classes, heap, class);
+        self.shared_heaps.insert(name.into(), heap);
+        (heap, true)
     }
 
-    /// Writes the dispatch and the class initialisation that the pre-pass has found since the last call.
+    /// Writes the reflection, dispatch and class initialisation that the pre-pass has found since the last call.
     pub fn write_findings(&mut self, classes: &Classes) {
+        if self.reach.pending.is_empty() {
+            self.describe_reflection(classes);
+        }
         while let Some(class) = self.reach.new_initialized.pop() {
             let type_ = self.type_(classes, class);
             if let Some(initializer) = classes.initializer(class) {

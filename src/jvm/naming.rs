@@ -148,7 +148,10 @@ fn union_of(graph: &Graph, versions: &[Value]) -> Option<Value> {
 fn label(classes: &Classes, graph: &Graph, names: &mut LocalNames) {
     let stem = |(node, op): (usize, &Op)| match *op {
         Op::New(class) => Some((node, ["new", " ", &*classes[class].name])),
-        Op::Call(call, _) => Some((node, [&*classes[call.class].name, ".", &*classes[call.method].name])),
+        Op::Each { action, at: None, .. } => Some((node, ["reflection", ".", action.name()])),
+        Op::Call(call, _) | Op::Replaced(call) => {
+            Some((node, [&*classes[call.class].name, ".", &*classes[call.method].name]))
+        }
         Op::Gap { kind, call: None, .. } => Some((node, [kind, "", ""])),
         _ => None,
     };

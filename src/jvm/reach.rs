@@ -27,6 +27,8 @@ pub(super) struct Reach {
     pub new_lookups: Vec<(ClassId, Signature, MemberId)>,
     /// Classes with an initialiser, or a parent with one, that have not been written yet.
     pub new_initialized: Vec<ClassId>,
+    /// The instantiated classes, in the order in which they were met.
+    pub instances: Vec<ClassId>,
     reached: FxHashSet<MemberId>,
     instantiated: FxHashSet<ClassId>,
     called: FxHashSet<(Receiver, Signature)>,
@@ -50,6 +52,7 @@ impl Reach {
         if !self.instantiated.insert(class) {
             return;
         }
+        self.instances.push(class);
         let anything = classes.missing_ancestor(class).map(|_| None);
         for receiver in classes.ancestors(class).iter().copied().map(Some).chain(anything) {
             let meeting = self.meetings.entry(receiver).or_default();

@@ -76,6 +76,8 @@ fn drop_repeats(graph: &mut Graph, equals: &mut Equals) -> bool {
             Op::Nothing | Op::This | Op::Parameter(_) | Op::New(_) | Op::Call(..) | Op::Caught | Op::Catch { .. } => {
                 continue;
             }
+            Op::Replaced(_) => continue,
+            Op::Each { .. } if inputs[0] != Value::NONE => continue,
             Op::Merge if inputs.len() != 2 => continue,
             Op::Merge => {
                 *first.entry((op, inputs.first().copied(), inputs.get(1).copied())).or_insert(Value::new(node))
@@ -95,7 +97,7 @@ fn drop_repeats(graph: &mut Graph, equals: &mut Equals) -> bool {
 pub(super) fn drop_unused(graph: &mut Graph, named: impl Iterator<Item = Value>) -> Vec<bool> {
     let only_yields = |op: &Op| {
         matches!(op, Op::This | Op::Parameter(_) | Op::Merge | Op::Shared(..) | Op::Filter(_) | Op::Caught)
-            || matches!(op, Op::Load(_) | Op::StaticLoad(_) | Op::ArrayLoad)
+            || matches!(op, Op::Load(_) | Op::StaticLoad(_) | Op::ArrayLoad | Op::Reflective(..) | Op::Reflect(_))
     };
     let mut wanted: Vec<Value> = named.collect();
     let mut needs_variable = vec![false; graph.ops.len()];
@@ -104,7 +106,9 @@ pub(super) fn drop_unused(graph: &mut Graph, named: impl Iterator<Item = Value>)
         match op {
             Op::New(_) | Op::Cast(_) => wanted.push(Value::new(node)),
             // A call on `null` still has a receiver, whose empty set is then reported.
-            Op::Call(call, _) if call.kind != super::bytecode::Invoke::Static => wanted.push(graph.inputs[node][0]),
+            Op::Call(call, _) | Op::Replaced(call) if call.kind != super::bytecode::Invoke::Static => {
+                wanted.push(graph.inputs[node][0])
+            }
             _ => {}
         }
     }

@@ -32,7 +32,10 @@ impl Constants {
                 body.class_object(classes.named(&name))
             }
             Constant::MethodType(_) => body.supplied("constant", classes.named("java/lang/invoke/MethodType")),
-            Constant::MethodHandle(_) => body.supplied("constant", classes.named("java/lang/invoke/MethodHandle")),
+            Constant::MethodHandle(handle) => match Target::of(classes, body.method.class, &handle) {
+                Target::Method(call) => body.method_handle(call.method, false),
+                Target::Field { field, is_write } => body.method_handle(field, is_write),
+            },
             Constant::Dynamic(_) if self.known.contains_key(&index) => self.known[&index],
             Constant::Dynamic(_) if self.depth == MAX_DEPTH => {
                 return Err(Malformed::new("its dynamic constants form a cycle, or nest more than 100 deep"));

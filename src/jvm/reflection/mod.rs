@@ -1,21 +1,25 @@
 //! Reflection: the calls that find and use classes and members at run time.
+//!
+//! Each such call is replaced where it stands. An object stands for a `subject`; a statement asks for an `aspect` of
+//! it, or runs its `relay` for an action; and the `catalog` fills the tables in which the solver looks both up.
 
-use super::body::{BodyBuilder, Call, Value};
+mod annotations;
+mod aspects;
+mod calls;
+mod catalog;
+mod guesses;
+mod handles;
+mod lookup;
+mod names;
+mod proxies;
+mod relays;
+mod serialization;
+mod subjects;
+mod values;
 
-/// Adds the model of a reflective call, if this is one, and gives its result.
-pub(super) fn call(_body: &mut BodyBuilder<'_>, _call: Call, _inputs: &[Value]) -> Option<Value> {
-    None
-}
-
-/// A piece of a concatenated string.
-pub(super) enum Piece<'a> {
-    Constant(&'a str),
-    Computed(Value),
-}
-
-impl BodyBuilder<'_> {
-    /// The string that joins `pieces`.
-    pub(super) fn concatenation(&mut self, _pieces: &[Piece<'_>]) -> Value {
-        self.allocate(self.classes.named(super::classes::STRING))
-    }
-}
+pub(super) use aspects::Aspect;
+pub(super) use calls::call;
+pub(super) use catalog::{Catalog, Question};
+pub(super) use names::Piece;
+pub(super) use relays::{Action, ClassAction, Timing};
+pub(super) use subjects::Subject;

@@ -11,7 +11,7 @@ class Main {
 
     static void handle(MethodHandle handle) throws Throwable {
         long wide = (long) handle.invokeExact(1L, handle);
-        //? unresolved method-handle
+        //? unresolved no-receiver
     }
 
     public static void main(String[] args) throws Throwable {

@@ -1,0 +1,227 @@
+//! Strings as names: constants, concatenations and the words in resource files.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::aspects::Aspect;
+use super::subjects::Subject;
+use crate::facts::Id;
+use crate::jvm::body::{BodyBuilder, Call, Op, Value};
+use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Origin, STRING};
+use crate::jvm::descriptor;
+
+/// The one object for the string constants of libraries that name nothing.
+pub(super) const OTHER_CONSTANTS: &str = "<string constant>";
+/// A pattern that matches more classes says nothing about them.
+const MOST_MATCHES: usize = 256;
+
+/// A name in which `*` stands for any text.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(in crate::jvm) struct Pattern(Arc<str>);
+
+/// A piece of a concatenated string.
+pub(in crate::jvm) enum Piece<'a> {
+    Constant(&'a str),
+    Computed(Value),
+}
+
+impl Pattern {
+    pub(super) fn new(pattern: &str) -> Pattern {
+        Pattern(pattern.into())
+    }
+
+    pub(super) fn matches(&self, name: &str) -> bool {
+        let mut pieces = self.0.split('*');
+        let Some(rest) = pieces.next().and_then(|prefix| name.strip_prefix(prefix)) else { return false };
+        let Some(suffix) = pieces.next_back() else { return rest.is_empty() };
+        let after = |rest: &str, piece: &str| rest.find(piece).map(|at| at + piece.len());
+        let middle = rest.strip_suffix(suffix);
+        middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(&rest[after(rest, piece)?..]))).is_some()
+    }
+
+    pub(super) fn is_open_ended(&self) -> bool {
+        self.0.ends_with('*')
+    }
+
+    pub(super) fn may_name_member(&self) -> bool {
+        !self.0.contains('.')
+    }
+
+    /// The classes that match, or `None` if they are too many. The JDK's match only where a package is given.
+    pub(super) fn classes(&self, classes: &Classes) -> Option<Vec<ClassId>> {
+        let internal = Pattern::new(&self.0.replace('.', "/"));
+        let prefix = internal.0.split('*').next().unwrap_or_default();
+        let matches = |&class: &ClassId| {
+            let name = classes.internal_name(class);
+            name.starts_with(prefix) && internal.matches(name)
+        };
+        let found: Vec<_> = if prefix.contains('/') {
+            classes.on_class_path().filter(matches).collect()
+        } else {
+            classes.outside_jdk().map(|(class, _)| class).filter(matches).collect()
+        };
+        (found.len() <= MOST_MATCHES).then_some(found)
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+fn is_name_character(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '.' | '_' | '$')
+}
+
+pub(super) fn is_identifier(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c != '.' && is_name_character(c))
+}
+
+pub(super) fn jdk_package(classes: &Classes, class: ClassId) -> Option<Box<str>> {
+    (classes[class].origin == Origin::Jdk).then(|| classes[class].package().into())
+}
+
+/// The class that `Class.forName` finds by that name.
+pub(super) fn class_named(classes: &Classes, name: &str) -> Option<ClassId> {
+    if name.starts_with('[') {
+        let element = name.trim_start_matches('[');
+        let exists = descriptor::class_name(element)
+            .map_or(element.len() == 1 && "ZBCSIJFD".contains(element), |class| {
+                class.chars().all(is_name_character) && classes.exists(&class.replace('.', "/"))
+            });
+        return exists.then(|| classes.named(&name.replace('.', "/")));
+    }
+    name.chars().all(is_name_character).then(|| classes.find(&name.replace('.', "/"))).flatten()
+}
+
+/// The application and library classes whose names stand in a text resource, in the order of the files.
+pub(super) fn classes_in_resources(classes: &Classes) -> Vec<ClassId> {
+    let is_configuration = |name: &str| {
+        !(name.starts_with("META-INF/maven/") || name.starts_with("META-INF/native-image/"))
+            && ![".MF", ".SF", ".java", ".html", ".md", "metadata.json"].iter().any(|end| name.ends_with(end))
+    };
+    let named_in = |resource| {
+        let bytes = classes.read_resource(resource);
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let words = text.split(|c| !is_name_character(c)).take_while(|_| !text.is_empty());
+        let words = words.filter(|word| word.contains(char::is_uppercase) || word.contains('.'));
+        let named = words.filter_map(|word| class_named(classes, word));
+        if text.contains('\0') {
+            Vec::new()
+        } else {
+            named.filter(|&class| classes.origin(class) != Origin::Jdk).collect()
+        }
+    };
+    let files: Vec<_> = classes.resources().filter(|resource| is_configuration(&resource.name)).collect();
+    let mut named: Vec<ClassId> = files.into_par_iter().flat_map_iter(named_in).collect();
+    let mut seen = FxHashSet::default();
+    named.retain(|&class| seen.insert(class));
+    named
+}
+
+impl BodyBuilder<'_> {
+    /// The string that joins `pieces`.
+    pub(in crate::jvm) fn concatenation(&mut self, pieces: &[Piece<'_>]) -> Value {
+        self.joined_name(pieces).unwrap_or_else(|| self.some_string())
+    }
+
+    /// The classes that the strings in `name` name.
+    pub(in crate::jvm) fn classes_named(&mut self, name: Value) -> Value {
+        self.aspect(Aspect::ClassNamed(jdk_package(self.classes, self.method.class)), name)
+    }
+
+    /// The concatenation, if its constant pieces say enough about what it may name.
+    pub(super) fn joined_name(&mut self, pieces: &[Piece<'_>]) -> Option<Value> {
+        let mut joined = String::new();
+        for piece in pieces {
+            match *piece {
+                Piece::Constant(text) => joined.push_str(text.chars().all(is_name_character).then_some(text)?),
+                Piece::Computed(value) => match self.subject(value) {
+                    Some(Subject::Text(text)) => joined.push_str(text.chars().all(is_name_character).then_some(text)?),
+                    Some(Subject::Pattern(pattern)) => joined.push_str(&pattern.0),
+                    _ if joined.ends_with('*') => {}
+                    _ => joined.push('*'),
+                },
+            }
+        }
+        // The one name of the JDK that matters and ends in anything, as `InetAddress` completes it.
+        if self.in_jdk() && joined == "java.net.*" {
+            joined = "java.net.Inet*AddressImpl".to_owned();
+        }
+        let is_telling = if self.in_jdk() {
+            !joined.ends_with('*') && joined.split('*').next().is_some_and(|prefix| prefix.matches('.').count() >= 2)
+        } else {
+            joined.chars().filter(|c| c.is_alphabetic()).count() >= 2
+        };
+        is_telling.then(|| self.constant(Subject::Pattern(Pattern::new(&joined))))
+    }
+
+    /// What was appended to a string builder, if it is new and nothing else has been done with it.
+    pub(super) fn appended(&self, builder: Value) -> Option<Vec<Piece<'static>>> {
+        let start = self.builder_behind(builder);
+        if !matches!(self.graph.ops[start.index()], Op::New(_) | Op::Shared(..)) {
+            return None;
+        }
+        let mut pieces = Vec::new();
+        for (op, inputs) in self.graph.ops.iter().zip(&self.graph.inputs).skip(start.index()) {
+            match (op, inputs.iter().rposition(|&input| self.builder_behind(input) == start)) {
+                (Op::Merge, _) | (_, None) => {}
+                (&Op::Call(call, _), Some(0)) => match (&*self.classes[call.method].name, &inputs[1..]) {
+                    (CONSTRUCTOR, [] | [Value::NONE]) => {}
+                    (CONSTRUCTOR | "append", &[piece]) => pieces.push(Piece::Computed(piece)),
+                    _ => return None,
+                },
+                _ => return None,
+            }
+        }
+        Some(pieces)
+    }
+
+    /// Looks through calls of `append`.
+    fn builder_behind(&self, value: Value) -> Value {
+        let mut value = self.definition(value);
+        while let Op::Call(call, _) = self.graph.ops[value.index()]
+            && *self.classes[call.method].name == *"append"
+            && self.is_builder(call)
+        {
+            value = self.definition(self.graph.inputs[value.index()][0]);
+        }
+        value
+    }
+
+    pub(super) fn is_builder(&self, call: Call) -> bool {
+        matches!(&*self.classes[call.class].name, "java.lang.StringBuilder" | "java.lang.StringBuffer")
+    }
+
+    /// Makes one object of the string constants in a library's method, except those that may name something.
+    pub(in crate::jvm) fn merge_idle_constants(&mut self) {
+        let classes = self.classes;
+        let mut beside_class = FxHashSet::<Value>::default();
+        if !self.in_jdk() {
+            for (op, inputs) in self.graph.ops.iter().zip(&self.graph.inputs) {
+                let takes_name = match op {
+                    Op::Call(call, _) => classes[call.method].descriptor.contains("Ljava/lang/Class;"),
+                    Op::Reflect(aspect) => **aspect == Aspect::AsName,
+                    _ => false,
+                };
+                beside_class.extend(inputs.iter().filter(|_| takes_name));
+            }
+        }
+        // The descriptors of the JDK's modules name every provider of every service.
+        let names_classes = !classes[self.method.class].name.starts_with("jdk.internal.module.SystemModules$");
+        let string = classes.named(STRING);
+        for (node, op) in self.graph.ops.iter_mut().enumerate() {
+            if let Op::Reflective(subject, _) = op
+                && let Subject::Text(text) = &**subject
+                && !(beside_class.contains(&Value::new(node)) && is_identifier(text))
+                && !(names_classes && text.contains('.') && class_named(classes, text).is_some())
+            {
+                *op = Op::Shared(OTHER_CONSTANTS.into(), string);
+            }
+        }
+    }
+}
