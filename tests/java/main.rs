@@ -1,6 +1,7 @@
 //! Tests of the JVM front end: a test for each annotated program under `programs/`, and tests of its inputs.
 
 mod annotated;
+mod bootstraps;
 mod class_bytes;
 mod inputs;
 mod support;
@@ -23,6 +24,7 @@ fn main() {
         })
     };
     let with_jdk = inputs::TESTS.iter().map(trial).map(|trial| trial.with_ignored_flag(!has_jdk));
-    let trials = annotated::trials().chain(with_jdk).chain(class_bytes::TESTS.iter().map(trial));
+    let trials =
+        annotated::trials().chain(with_jdk).chain(class_bytes::TESTS.iter().chain(bootstraps::TESTS).map(trial));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }

@@ -3,7 +3,32 @@
 //! A copy has the class of its original, which only the solver knows. So it is the same abstract object.
 
 use super::synthetic::hidden_field;
+use crate::facts::Id;
+use crate::facts::lambda::BOXES;
 use crate::jvm::body::{BodyBuilder, Call, Op, Value};
+use crate::jvm::classes::{ClassId, Classes};
+use crate::jvm::descriptor;
+use crate::jvm::reflection::{Aspect, ClassAction, Timing};
+
+/// Each array has a class that could be the component of another, so reflection stops at this many dimensions.
+const MOST_DIMENSIONS: usize = 4;
+
+static NEW_ARRAY: ClassAction = ClassAction {
+    name: "newArray",
+    timing: |classes, component, mention| {
+        let dimensions = dimensions(classes, component);
+        Timing::ahead_if(dimensions == 0 || mention.is_constant).only_if(dimensions < MOST_DIMENSIONS)
+    },
+    write: |body, component, _| body.allocate(body.classes.array_of(component)),
+};
+
+static NEW_NESTED_ARRAYS: ClassAction = ClassAction {
+    name: "newArrays",
+    timing: |classes, component, mention| {
+        Timing::ahead_if(mention.by_application).only_if(dimensions(classes, component) < MOST_DIMENSIONS)
+    },
+    write: |body, component, _| nested_arrays(body, body.classes.array_of(component)),
+};
 
 /// Adds the model of the call, if it has one here, and gives its result.
 pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> Option<Value> {
@@ -18,6 +43,20 @@ pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
         }
         ("java.util.Arrays", "copyOf" | "copyOfRange", &[_, original, ..]) if !method.descriptor.contains("Class;") => {
             (original, &inputs[..1])
+        }
+        ("java.util.Arrays", "copyOf" | "copyOfRange", &[_, original, .., class]) => {
+            let copy = match body.constant_class(class) {
+                Some(class) => body.allocate(class),
+                None => instance_behind(body, class).unwrap_or_else(|| {
+                    let component = body.call_jdk("java/lang/Class.getComponentType()Ljava/lang/Class;", &[class]);
+                    body.for_each_class(&NEW_ARRAY, component, [Value::NONE; 2])
+                }),
+            };
+            (copy_elements(body, original, copy), &inputs[..1])
+        }
+        ("java.lang.reflect.Array", "newInstance", &[_, component, _]) => {
+            body.replace(call, Value::NONE);
+            return Some(new_array(body, component, method.descriptor.contains("[I")));
         }
         // The result is the argument, or a longer array of its class.
         (_, "toArray", &[_, array])
@@ -40,6 +79,53 @@ pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
     };
     body.call(call, passed);
     Some(result)
+}
+
+fn dimensions(classes: &Classes, class: ClassId) -> usize {
+    classes[class].name.matches("[]").count()
+}
+
+/// `object`, if the value is plainly `object.getClass()`.
+fn instance_behind(body: &BodyBuilder<'_>, class: Value) -> Option<Value> {
+    operand_of(body, class, |aspect| matches!(aspect, Aspect::Class { .. }))
+}
+
+fn operand_of(body: &BodyBuilder<'_>, value: Value, is_wanted: fn(&Aspect) -> bool) -> Option<Value> {
+    let is_match = matches!(&body.graph.ops[value.index()], Op::Reflect(aspect) if is_wanted(aspect));
+    is_match.then(|| body.graph.inputs[value.index()][0])
+}
+
+fn new_array(body: &mut BodyBuilder<'_>, component: Value, is_nested: bool) -> Value {
+    let classes = body.classes;
+    let array_class = operand_of(body, component, |aspect| *aspect == Aspect::Component);
+    if let Some(model) = array_class.and_then(|class| instance_behind(body, class)).filter(|_| !is_nested) {
+        return model;
+    }
+    // `int.class` is compiled as `Integer.TYPE`.
+    let of_primitive = super::memory::static_source(body, component).and_then(|field| {
+        let wrapper =
+            classes[field.class].name.strip_prefix("java.lang.").filter(|_| *classes[field].name == *"TYPE")?;
+        let (primitive, _) = BOXES.into_iter().find(|row| row.1 == wrapper)?;
+        Some(classes.named(&descriptor::unspell_class(&format!("{primitive}[]"))))
+    });
+    match (of_primitive.or_else(|| body.constant_class(component).map(|class| classes.array_of(class))), is_nested) {
+        (Some(array), false) => body.allocate(array),
+        (Some(array), true) => nested_arrays(body, array),
+        (None, false) => body.for_each_class(&NEW_ARRAY, component, [Value::NONE; 2]),
+        (None, true) => body.for_each_class(&NEW_NESTED_ARRAYS, component, [Value::NONE; 2]),
+    }
+}
+
+/// The number of dimensions is not known, so each array may be the result or an element of the next.
+fn nested_arrays(body: &mut BodyBuilder<'_>, innermost: ClassId) -> Value {
+    let classes = body.classes;
+    let (all, mut inner) = (body.add(Op::Merge, &[]), Value::NONE);
+    let arrays = std::iter::successors(Some(innermost), |&array| Some(classes.array_of(array)));
+    for array in arrays.take_while(|&array| array == innermost || dimensions(classes, array) <= MOST_DIMENSIONS) {
+        inner = body.array_holding(array, &[inner]);
+        body.join(all, inner);
+    }
+    all
 }
 
 /// Gives `to`. Either may hold objects that are no arrays of references, and those move nothing.

@@ -12,10 +12,21 @@ use crate::facts::Id;
 use crate::jvm::body::{BodyBuilder, Call, Inputs, Op, Value};
 use crate::jvm::classes::{CONSTRUCTOR, Flags, MemberId, OBJECT, Origin};
 use crate::jvm::descriptor;
+use crate::jvm::reflection::{ClassAction, Timing};
 
 const VAR_HANDLE: &str = "java/lang/invoke/VarHandle";
 const UPDATER: &str = "java/util/concurrent/atomic/AtomicReferenceFieldUpdater$AtomicReferenceFieldUpdaterImpl";
 const MAILBOX: [&str; 3] = ["handleBases", "handleWrites", "handleReads"];
+
+static ALLOCATE: ClassAction = ClassAction {
+    name: "allocateInstance",
+    timing: |classes, class, mention| {
+        let is_asked_for = classes[class].origin != Origin::Jdk || mention.by_application;
+        Timing::ahead_if(classes[class].origin == Origin::Application)
+            .only_if(is_asked_for && classes[class].is_concrete())
+    },
+    write: |body, class, _| body.supplied("reflective", class),
+};
 
 /// The objects whose field is accessed, and what is written to it.
 #[derive(Clone, Copy)]
@@ -64,7 +75,7 @@ impl Access {
 }
 
 /// The static field that a value was read from, on whichever path it came.
-fn static_source(body: &BodyBuilder<'_>, value: Value) -> Option<MemberId> {
+pub(super) fn static_source(body: &BodyBuilder<'_>, value: Value) -> Option<MemberId> {
     let (mut unvisited, mut seen, mut source) = (vec![value], FxHashSet::default(), None);
     while let Some(value) = unvisited.pop() {
         match (&body.graph.ops[value.index()], &body.graph.inputs[value.index()]) {
@@ -125,6 +136,8 @@ pub(super) fn unsafe_call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Valu
             }
             Value::NONE
         }
+        // The JDK uses it for method handles and lambdas, which have their own models.
+        ("allocateInstance", &[_, class]) if !in_jdk => body.for_each_class(&ALLOCATE, class, [Value::NONE; 2]),
         ("throwException", &[_, thrown]) => {
             body.throw(thrown);
             Value::NONE

@@ -11,6 +11,7 @@ mod lambdas;
 mod memory;
 mod natives;
 mod runtime;
+mod services;
 pub(super) mod synthetic;
 mod thread_locals;
 
@@ -43,6 +44,8 @@ pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
             memory::new_var_handle(body, factory, &inputs[1..])
         }
         ("java.util.concurrent.atomic.AtomicReferenceFieldUpdater", _) => memory::updater_call(body, call, inputs),
+        ("java.util.ServiceLoader", "load" | "loadInstalled") => services::load(body, call, inputs),
+        ("java.util.ResourceBundle", "getBundle") => services::get_bundle(body, call, inputs),
         ("java.lang.ThreadLocal", _) => thread_locals::call(body, call, inputs),
         ("java.lang.String", "intern") => {
             body.call(call, inputs);

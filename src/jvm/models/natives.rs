@@ -137,6 +137,7 @@ pub(super) fn stand_in(body: &mut BodyBuilder<'_>, class: ClassId) -> Value {
     let classes = body.classes;
     match &*classes[class].name {
         "java.lang.String" => return body.some_string(),
+        "java.lang.Class" => return body.unknown_class(),
         "java.nio.ByteBuffer" => return body.construct_jdk("java/nio/DirectByteBuffer(I)V", &[Value::NONE]),
         "java.net.InetAddress" => {
             let both = ["java/net/Inet4Address()V", "java/net/Inet6Address()V"].map(|it| body.construct_jdk(it, &[]));

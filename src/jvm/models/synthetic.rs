@@ -66,9 +66,14 @@ impl BodyBuilder<'_> {
     pub(in crate::jvm) fn construct_jdk(&mut self, constructor: &str, arguments: &[Value]) -> Value {
         let (class, descriptor) = split_signature(constructor);
         let class = self.classes.named(class);
-        let Some(method) = self.classes.declared(class, CONSTRUCTOR, descriptor) else { return Value::NONE };
-        let object = self.allocate(class);
-        self.call(Call { kind: Invoke::Special, class, method }, &[&[object], arguments].concat());
+        self.classes
+            .declared(class, CONSTRUCTOR, descriptor)
+            .map_or(Value::NONE, |it| self.construct_with(it, arguments))
+    }
+
+    pub(super) fn construct_with(&mut self, method: MemberId, arguments: &[Value]) -> Value {
+        let object = self.allocate(method.class);
+        self.call(Call { kind: Invoke::Special, class: method.class, method }, &[&[object], arguments].concat());
         object
     }
 

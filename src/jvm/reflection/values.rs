@@ -140,7 +140,7 @@ impl BodyBuilder<'_> {
     }
 
     /// A call whose callee counts as run and is not translated, since a model does its work.
-    pub(super) fn replace(&mut self, call: Call, receiver: Value) -> Value {
+    pub(in crate::jvm) fn replace(&mut self, call: Call, receiver: Value) -> Value {
         self.add(Op::Replaced(call), &[receiver])
     }
 

@@ -12,6 +12,11 @@ class Box {
     static Object shared;
     volatile Object handled, updated, raw, untouched;
 }
+class Loose {
+    Object first, second, third;
+    static VarHandle handle(String name) throws Exception { return MethodHandles.lookup().findVarHandle(Loose.class, name, Object.class); }
+}
+class Unmade { void used() {} }
 class Main {
     static final VarHandle HANDLED, SHARED, ELEMENT = MethodHandles.arrayElementVarHandle(Object[].class);
     static final AtomicReferenceFieldUpdater<Box, Object> UPDATED =
@@ -56,6 +61,28 @@ class Main {
         Object copied = Arrays.copyOf(apples, 2)[0], ranged = Array.get(Arrays.copyOfRange(pears, 0, 1), 0);
         //? copied -> {apple}
         //? ranged -> {pear}
+        Object[] fresh = (Object[]) Array.newInstance(Box.class, 1); // @fresh
+        //? fresh -> {fresh}
+        ((Box[][]) Array.newInstance(box.getClass(), 1, 1))[0][0] = box;
+        ((Box[]) Array.newInstance(box.getClass(), 1)).clone();
+        //? clone calls {Object.clone}
+        Object typed = Arrays.copyOf(new Object[] {box}, 1, Box[].class); // @typed
+        Object[] listed = List.of(apple).toArray(new Object[0]); // @listed
+        //? typed -> {typed}
+        //? listed -> {listed}
+
+        Loose loose = new Loose();
+        VarHandle first = Loose.handle("first"), second = MethodHandles.lookup().findVarHandle(Loose.class, "second", Object.class);
+        first.set(loose, apple);
+        second.set(loose, pear);
+        UNSAFE.putObject(loose, UNSAFE.objectFieldOffset(Loose.class.getDeclaredField("third")), plum);
+        Object one = loose.first, two = second.get(loose), three = loose.third;
+        //? one -> {apple}
+        //? two -> {pear}
+        //? three -> {plum}
+        ((Unmade) UNSAFE.allocateInstance(Unmade.class)).used();
+        //? reachable Unmade.used
+        //? unreachable Unmade.<init>
         Array.get(new long[1], 0).hashCode();
         //? hashCode calls {Long.hashCode}
     }

@@ -1,0 +1,3 @@
+package services;
+
+public class Listed implements Plugin { public void run() {} }

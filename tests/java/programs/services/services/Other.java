@@ -1,0 +1,3 @@
+package services;
+
+public class Other implements Unasked {}

@@ -1,0 +1,3 @@
+package services;
+
+public class Streamed implements Codec { public void encode() {} }
