@@ -112,13 +112,15 @@ impl Ledger {
             (&Subject::Class(class), Aspect::Component) => {
                 (of_classes(classes[class].component.into_iter().collect()), Mention::CONSTANT)
             }
+            (&Subject::Class(class), Aspect::Interfaces) if classes[class].origin == Origin::Application => {
+                (of_classes(related_classes(classes, class, aspect)), Mention { by_application: true, ..incidental })
+            }
             // What a class inherits is looked up in its superclasses.
-            (&Subject::Class(class), _) if classes[class].origin != Origin::Jdk => {
-                let related = related_classes(classes, class, aspect);
-                let (jdk, own): (Vec<_>, _) =
-                    related.into_iter().partition(|&class| classes[class].origin == Origin::Jdk);
-                self.add_aspects(classes, of, text, of_classes(jdk), incidental, None);
-                (of_classes(own), Mention { is_loaded: false, ..mention })
+            (&Subject::Class(class), Aspect::Superclass) if classes[class].origin != Origin::Jdk => {
+                let parent = related_classes(classes, class, aspect);
+                let is_near = classes[class].origin == Origin::Application || mention.by_application;
+                let by_application = is_near && parent.iter().all(|&parent| classes[parent].origin != Origin::Jdk);
+                (of_classes(parent), Mention { by_application, ..incidental })
             }
             (&Subject::Class(class), _) => (of_classes(related_classes(classes, class, aspect)), incidental),
             (Subject::Members(members), &Aspect::Viewed(view)) => {
@@ -163,29 +165,22 @@ impl Ledger {
         let (origin, mention) = (classes[class].origin, self.catalog.entries[of].mention);
         let is_allocated = self.catalog.allocated_by_application.contains(&class);
         let is_constructor = query.sort == Sort::Constructor;
-        // Points-to sets mix classes freely, and answering everything for each of them would reach the whole JDK.
+        let is_near = mention.by_application || is_allocated;
+        let is_literal = matches!(query.name, Name::Is(_));
+        // Points-to sets mix classes freely, so answering everything for each of them would reach every library.
         let (by_name, by_wildcard) = match origin {
-            _ if query.in_jdk => {
-                let by_constant =
-                    matches!(query.name, Name::Is(_)) && (origin == Origin::Application || mention.is_loaded);
-                (by_constant, is_constructor && mention.is_loaded && plugs_into_jdk(classes, class))
-            }
+            _ if query.in_jdk => (
+                is_literal && (origin == Origin::Application || mention.is_loaded),
+                is_constructor && mention.is_loaded && plugs_into_jdk(classes, class),
+            ),
             Origin::Application => (true, true),
-            Origin::Library => (true, is_constructor || mention.is_constant || is_allocated),
-            Origin::Jdk => {
-                let is_near = mention.by_application || is_allocated;
-                (
-                    is_near || query.name != Name::Computed,
-                    mention.by_application || is_constructor && (is_near || mention.is_loaded),
-                )
+            Origin::Library => {
+                (is_literal || is_near || mention.is_loaded, is_near || is_constructor && mention.is_constant)
             }
+            Origin::Jdk => (is_literal || is_near, is_constructor && (is_near || mention.is_loaded)),
             Origin::Missing => (false, false),
         };
-        let is_likely = match query.name {
-            Name::Is(_) => origin == Origin::Library || mention.is_loaded || mention.by_application,
-            _ => is_constructor && mention.is_loaded,
-        };
-        let likely = Mention { is_loaded: is_likely, is_doubtful: mention.is_doubtful, ..Mention::default() };
+        let likely = Mention { is_doubtful: mention.is_doubtful, ..Mention::default() };
         let unknown = || vec![Subject::UnknownMember(query.sort, query.view)];
         let groups = |like: Option<&Pattern>| {
             if !by_wildcard {
@@ -267,10 +262,10 @@ impl Ledger {
         self.add_aspects(classes, of, text, found, Mention::default(), None);
     }
 
-    /// Writes the class of the objects of one type.
+    /// Writes the class of the objects of one type. The JDK needs only those of enums and arrays, and would spread the
+    /// others through its caches.
     pub(super) fn answer_class(&mut self, classes: &Classes, class: ClassId, in_jdk: bool, text: Text) {
-        let is_enum = |class: ClassId| classes[class].is(Flags::ENUM);
-        let is_plain = classes[class].origin == Origin::Jdk && !classes[class].name.ends_with("[]") && !is_enum(class);
+        let is_plain = !classes[class].name.ends_with("[]") && !classes[class].is(Flags::ENUM);
         let subject = if in_jdk && is_plain { Subject::UnknownClass } else { Subject::Class(class) };
         let entry = self.entry(classes, subject, Mention::default());
         let row = (self.type_(classes, class), text, self.catalog.entries[entry].heap);

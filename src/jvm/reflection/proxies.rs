@@ -12,8 +12,10 @@ const PROXY: &str = "java/lang/reflect/Proxy";
 static PROXY_FOR: ClassAction = ClassAction {
     name: "newProxy",
     timing: |classes, class, mention| {
-        Timing::ahead_if(classes[class].origin == Origin::Application || mention.by_application)
-            .only_if(classes[class].is(Flags::INTERFACE))
+        // Class objects mix, and a proxy for each interface of the JDK would turn up in all of its code.
+        let is_near = classes[class].origin == Origin::Application || mention.by_application;
+        let is_offered = is_near || classes[class].origin == Origin::Library && mention.is_constant;
+        Timing::Ahead.only_if(is_offered && classes[class].is(Flags::INTERFACE))
     },
     write: |body, interface, [handler, _]| body.proxy_for(&[interface], handler),
 };

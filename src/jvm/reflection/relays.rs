@@ -87,8 +87,7 @@ impl Action {
             ),
             (Action::Invoke | Action::Get | Action::Set, Subject::Members(members)) => {
                 let is_field = members.view == View::Plain && members.sort(classes) == Sort::Field;
-                Timing::ahead_if(mention.is_loaded || subject.origin(classes) == Origin::Application)
-                    .only_if(is_field != (self == Action::Invoke) && members.view != View::RecordComponent)
+                Timing::Ahead.only_if(is_field != (self == Action::Invoke) && members.view != View::RecordComponent)
             }
             _ => Timing::Never,
         }

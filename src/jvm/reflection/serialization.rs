@@ -89,8 +89,7 @@ static RESTORE: ClassAction = ClassAction {
     name: "restore",
     timing: |classes, class, mention| {
         let is_possible = classes[class].is_concrete() && is_a(classes, class, SERIALIZABLE);
-        Timing::ahead_if(classes[class].origin == Origin::Application)
-            .only_if(is_possible && mention.is_loaded && classes[class].origin != Origin::Jdk)
+        Timing::Ahead.only_if(is_possible && mention.is_loaded && classes[class].origin != Origin::Jdk)
     },
     write: |body, class, _| {
         let classes = body.classes;
@@ -118,7 +117,7 @@ fn has_hooks(classes: &Classes, class: ClassId, _: Mention) -> Timing {
     let is_followed =
         declared.origin != Origin::Jdk || matches!(declared.package(), "java.util" | "java.util.concurrent");
     let is_serial = declared.is_concrete() && !declared.is(Flags::ENUM) && is_a(classes, class, SERIALIZABLE);
-    Timing::ahead_if(declared.origin != Origin::Library).only_if(is_followed && is_serial)
+    Timing::Ahead.only_if(is_followed && is_serial)
 }
 
 fn hook(classes: &Classes, class: ClassId, name: &str) -> Option<MemberId> {
