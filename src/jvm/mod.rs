@@ -114,6 +114,7 @@ impl Extraction {
         let mut extraction = Extraction { classes, entries, ledger, known_rows, files, jdk_home, warnings };
         extraction.translate_pending()?;
         extraction.warn_of_missing_classes();
+        extraction.warn_of_likely_library();
         Ok(extraction)
     }
 
@@ -207,6 +208,19 @@ impl Extraction {
         ledger.write_untranslated(classes);
         self.known_rows = KnownRows::of(&ledger.facts);
         classes.check()
+    }
+
+    fn warn_of_likely_library(&mut self) {
+        const LEAST_METHODS: usize = 100;
+        let members = self.classes.application.iter().flat_map(|&class| &self.classes[class].members);
+        let methods = members.filter(|member| member.is_concrete_method()).count();
+        if self.entries.are_incidental && methods >= LEAST_METHODS && self.ledger.facts.untranslated.len() > methods / 2
+        {
+            self.warnings.push(
+                Warning::new("most of the application cannot run from the entries that were found")
+                    .help("if it is a library, use `--library`; or name its entries with `--main` or `--entry`"),
+            );
+        }
     }
 
     fn warn_of_missing_classes(&mut self) {

@@ -152,7 +152,7 @@ impl Tree {
         if !class_path_index.is_empty() {
             // Spring Boot lists its libraries in order, as `- "BOOT-INF/lib/a.jar"`.
             let index = String::from_utf8_lossy(&class_path_index);
-            let rank = |file: &File| index.find(&format!("{}\"", file.name())).unwrap_or(usize::MAX);
+            let rank = |file: &File| index.find(&format!("/{}\"", file.name())).unwrap_or(usize::MAX);
             files.sort_by_cached_key(|file| file.is_archive().then(|| rank(file)));
         }
         Ok(Tree { files, manifest })

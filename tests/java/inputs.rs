@@ -5,7 +5,9 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use pointsto::Solver;
 use pointsto::facts::{Facts, Id, Names, Owner, Owners};
+use pointsto::input::{Inputs, Program};
 use pointsto::jvm::{Jdk, Options};
 use tempfile::TempDir;
 
@@ -13,6 +15,16 @@ use crate::support::{assert_refused, classes_of, extract, files_under, programs,
 
 tests!(
     every_packaging_gives_the_same_facts,
+    a_bundle_has_its_classes_as_the_application_and_its_jars_as_libraries,
+    a_boot_jar_keeps_the_order_of_its_libraries,
+    a_multi_release_jar_follows_the_jdk,
+    archives_nest_and_inflate_within_limits,
+    components_are_found_in_scanned_libraries,
+    configuration_that_cannot_be_used_is_named_in_a_warning,
+    a_named_handler_gets_its_bean,
+    every_class_is_a_receiver_under_cha_alone,
+    reaching_no_application_method_is_an_error,
+    a_class_of_a_later_version_is_read,
     names_are_spelled_as_in_doop,
     a_manifest_gives_the_entry_and_the_libraries,
     a_manifest_may_name_a_cluttered_folder,
@@ -25,6 +37,7 @@ tests!(
     facts_with_the_jdk_are_well_formed_on_any_number_of_threads,
 );
 
+const MANIFEST: &str = "META-INF/MANIFEST.MF";
 const IDENTITY_MAIN: &str = "<identity.Main: void main(java.lang.String[])>";
 
 /// The classes of a program that `keep` accepts, as entries of an archive under `root`.
@@ -69,6 +82,177 @@ fn every_packaging_gives_the_same_facts() {
     ] {
         assert_eq!(rows_of(&Options { inputs: inputs.clone(), ..without_jdk("") }), expected, "{inputs:?}");
     }
+}
+
+fn text(path: &str, text: &str) -> (String, Vec<u8>) {
+    (path.to_owned(), text.into())
+}
+
+/// A jar as an entry of another.
+fn nested(path: &str, entries: &[(String, Vec<u8>)]) -> (String, Vec<u8>) {
+    let folder = TempDir::new().unwrap();
+    (path.to_owned(), fs::read(write_jar(&folder.path().join("nested.jar"), entries)).unwrap())
+}
+
+/// The entries as an archive of that name, and as the folder that it unpacks to.
+fn packed_and_unpacked(folder: &TempDir, name: &str, entries: &[(String, Vec<u8>)]) -> [PathBuf; 2] {
+    let unpacked = folder.path().join(name.replace('.', "-"));
+    for (path, bytes) in entries {
+        fs::create_dir_all(unpacked.join(path).parent().unwrap()).unwrap();
+        fs::write(unpacked.join(path), bytes).unwrap();
+    }
+    [write_jar(&folder.path().join(name), entries), unpacked]
+}
+
+/// The reachable methods, by their full names.
+fn reachable(options: Options, analysis: &str) -> pointsto::Result<BTreeSet<String>> {
+    let mut program = Program::load(&Inputs { jvm: options, ..Inputs::default() })?;
+    let solution = program.solve(&Solver::new(analysis.parse()?))?;
+    Ok(solution.reachable().iter().map(|&method| program.facts().names[method].to_owned()).collect())
+}
+
+fn a_bundle_has_its_classes_as_the_application_and_its_jars_as_libraries() {
+    let folder = TempDir::new().unwrap();
+    let bundle = |root: &str| {
+        let mut bundle = entries("identity", &format!("{root}/classes/"), |name| name != "B.class");
+        bundle.push(nested(&format!("{root}/lib/b.jar"), &entries("identity", "", |name| name == "B.class")));
+        bundle
+    };
+    let mut boot = bundle("BOOT-INF");
+    // Any class with a `main` can play the launcher.
+    boot.extend(entries("boxes", "org/springframework/boot/loader/", |_| true));
+    boot.push(text(MANIFEST, "Main-Class: org.springframework.boot.loader.JarLauncher\nStart-Class: identity.Main\n"));
+    let ear = [nested("site.war", &bundle("WEB-INF")), nested("lib/boxes.jar", &entries("boxes", "", |_| true))];
+    let bundles = [("boot.jar", &boot[..]), ("site.war", &bundle("WEB-INF")), ("all.ear", &ear)];
+    for input in bundles.into_iter().flat_map(|(name, entries)| packed_and_unpacked(&folder, name, entries)) {
+        let extraction = extract(&without_jdk(&input));
+        assert_eq!(extraction.description(), "3 classes with no JDK, from identity.Main.main", "{input:?}");
+        assert_eq!(extraction.warnings(), [], "{input:?}");
+        assert!(rows(extraction.facts()).contains("Lookup(identity.B, void run(), <identity.B: void run()>)"));
+    }
+}
+
+fn a_boot_jar_keeps_the_order_of_its_libraries() {
+    let folder = TempDir::new().unwrap();
+    let mut boot = entries("identity", "BOOT-INF/classes/", |name| name != "B.class");
+    boot.push(nested("BOOT-INF/lib/a.jar", &[text("identity/B.class", "broken")]));
+    boot.push(nested("BOOT-INF/lib/data.jar", &entries("identity", "", |name| name == "B.class")));
+    assert_refused(&without_jdk(write_jar(&folder.path().join("plain.jar"), &boot)), &["a.jar!/identity/B.class"]);
+    boot.push(text("BOOT-INF/classpath.idx", "- \"BOOT-INF/lib/data.jar\"\n- \"BOOT-INF/lib/a.jar\"\n"));
+    for input in packed_and_unpacked(&folder, "indexed.jar", &boot) {
+        assert!(rows_of(&without_jdk(input)).contains("Subtype(identity.B, identity.Task)"));
+    }
+}
+
+fn a_multi_release_jar_follows_the_jdk() {
+    let folder = TempDir::new().unwrap();
+    let mut versioned = entries("identity", "", |name| name == "A.class" || name == "Task.class");
+    versioned.extend(entries("identity", "META-INF/versions/11/", |name| name == "B.class"));
+    versioned.extend(
+        ["META-INF/versions/9/", "META-INF/versions/99/", ""].map(|root| text(&format!("{root}identity/B.class"), "")),
+    );
+    let main = classes_of("identity").join("Main.class");
+    let as_library =
+        |jar: &Path| Options { inputs: vec![main.clone()], libraries: vec![jar.to_owned()], ..Options::default() };
+    assert_refused(&as_library(&write_jar(&folder.path().join("plain.jar"), &versioned)), &["jar!/identity/B.class"]);
+    versioned.push(text(MANIFEST, "Multi-Release: true\n"));
+    for jar in packed_and_unpacked(&folder, "versioned.jar", &versioned) {
+        let as_input = Options { inputs: vec![main.clone(), jar.clone()], ..Options::default() };
+        for options in [as_library(&jar), as_input] {
+            assert!(rows_of(&options).contains("Subtype(identity.B, identity.Task)"));
+            assert_refused(&Options { jdk: Jdk::None, ..options }, &["versions/99/identity/B.class"]);
+        }
+    }
+}
+
+fn archives_nest_and_inflate_within_limits() {
+    let folder = TempDir::new().unwrap();
+    let mut inner = entries("identity", "", |_| true);
+    for _ in 0..3 {
+        inner = vec![nested("inner.jar", &inner)];
+    }
+    assert!(!rows_of(&without_jdk(write_jar(&folder.path().join("four.jar"), &inner))).is_empty());
+    let five = write_jar(&folder.path().join("five.jar"), &[nested("inner.jar", &inner)]);
+    assert_refused(&without_jdk(five), &["five.jar!/inner.jar!/", "limit of 4"]);
+
+    // The sizes are judged before anything is inflated, so it is enough to claim them.
+    let claiming = |name: &str, extension: &str, count: usize, size: u32| {
+        let entries: Vec<_> = (0..count).map(|number| text(&format!("{number}.{extension}"), "")).collect();
+        let mut bytes = nested(name, &entries).1;
+        let headers: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"PK\x01\x02")).collect();
+        headers.into_iter().for_each(|at| bytes[at + 24..][..4].copy_from_slice(&size.to_le_bytes()));
+        fs::write(folder.path().join(name), bytes).unwrap();
+        without_jdk(folder.path().join(name))
+    };
+    assert_refused(&claiming("many.jar", "class", 40, 60 << 20), &["many.jar!/", "2 GiB"]);
+    assert_refused(&claiming("large.ear", "jar", 1, 600 << 20), &["large.ear!/0.jar", "512 MiB"]);
+}
+
+fn components_are_found_in_scanned_libraries() {
+    let folder = TempDir::new().unwrap();
+    let mut boot = entries("spring_boot", "BOOT-INF/classes/", |name| name != "Home.class");
+    boot.push(nested("BOOT-INF/lib/web.jar", &entries("spring_boot", "", |name| name == "Home.class")));
+    boot.push(nested("BOOT-INF/lib/other.jar", &entries("aspects", "", |_| true)));
+    let methods = reachable(without_jdk(write_jar(&folder.path().join("boot.jar"), &boot)), "andersen").unwrap();
+    assert!(methods.contains("<spring_boot.Home: void index()>"));
+    assert!(!methods.contains("<aspects.Shop: void show()>"));
+}
+
+fn configuration_that_cannot_be_used_is_named_in_a_warning() {
+    let folder = TempDir::new().unwrap();
+    let cases = [
+        ("WEB-INF/web.xml", "<web-app><servlet></web-app>", "no valid XML"),
+        ("WEB-INF/web.xml", "<web-app><servlet-class>a.Gone</servlet-class></web-app>", "`a.Gone`"),
+        ("WEB-INF/classes/beans.xml", "<beans><bean>", "ends inside"),
+        ("index.jsp", "<% run(); %>", "not compiled"),
+    ];
+    for (path, contents, problem) in cases {
+        let mut war = entries("identity", "WEB-INF/classes/", |_| true);
+        war.extend([text(path, contents), text("data.xml", "<data><broken></data>")]);
+        let extraction = extract(&without_jdk(write_jar(&folder.path().join("site.war"), &war)));
+        let warnings: Vec<_> = extraction.warnings().iter().map(ToString::to_string).collect();
+        assert!(matches!(&warnings[..], [only] if only.contains(path) && only.contains(problem)), "{warnings:?}");
+    }
+}
+
+fn a_named_handler_gets_its_bean() {
+    let named = |program: &str, entry: &str| {
+        reachable(Options { entries: vec![entry.to_owned()], ..without_jdk(classes_of(program)) }, "andersen").unwrap()
+    };
+    assert!(named("aspects", "Shop.show").contains("<aspects.Stock: aspects.Item count()>"));
+    let methods = named("unit_tests", "Four.works");
+    assert!(methods.contains("<unit_tests.Base: void prepare()>"));
+    assert!(!methods.contains("<unit_tests.Three: void testIt()>"));
+}
+
+fn every_class_is_a_receiver_under_cha_alone() {
+    let folder = TempDir::new().unwrap();
+    let library = write_jar(&folder.path().join("fax.jar"), &entries("spring_beans", "", |name| name == "Fax.class"));
+    let application =
+        write_jar(&folder.path().join("app.jar"), &entries("spring_beans", "", |name| name != "Fax.class"));
+    let options = Options { libraries: vec![library], ..without_jdk(application) };
+    for never_made in ["<spring_beans.Fax: void send()>", "<spring_beans.FixedClock: void tick()>"] {
+        assert!(reachable(options.clone(), "cha").unwrap().contains(never_made));
+        assert!(!reachable(options.clone(), "rta").unwrap().contains(never_made));
+    }
+}
+
+fn reaching_no_application_method_is_an_error() {
+    let options = Options {
+        libraries: vec![classes_of("identity")],
+        mains: vec!["identity.Main".to_owned()],
+        ..without_jdk(classes_of("boxes"))
+    };
+    let message = reachable(options, "andersen").unwrap_err().to_string();
+    assert!(["no method of the application", "--entry"].iter().all(|part| message.contains(part)), "{message}");
+}
+
+fn a_class_of_a_later_version_is_read() {
+    let folder = TempDir::new().unwrap();
+    let mut classes = entries("identity", "", |_| true);
+    classes.iter_mut().for_each(|(_, bytes)| bytes[7] = 99);
+    let later = write_jar(&folder.path().join("later.jar"), &classes);
+    assert_eq!(rows_of(&without_jdk(later)), rows_of(&without_jdk(classes_of("identity"))));
 }
 
 fn names_are_spelled_as_in_doop() {
@@ -128,7 +312,8 @@ fn the_first_duplicate_wins() {
 fn entries_may_be_abbreviated() {
     let with = |entry: &str| Options { entries: vec![entry.to_owned()], ..without_jdk(classes_of("identity")) };
     let id = "<identity.Main: identity.Task id(identity.Task)>";
-    for entry in [id, "<Main: Task id(Task)>", "identity.Main.id", "Main.id(Task)", "id"] {
+    for entry in [id, "<Main: Task id(Task)>", "identity.Main.id", "Main.id(Task)", "Main.id(Task<List<String>>)", "id"]
+    {
         assert!(rows_of(&with(entry)).contains(&format!("Entry({id})")), "{entry}");
     }
     assert_refused(&with("run"), &["more than one", "<identity.A: void run()>", "<identity.B: void run()>"]);

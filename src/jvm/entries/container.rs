@@ -43,7 +43,7 @@ impl Classes {
 
     /// The method of a missing class that a call of `resolved` runs on `receiver`, where no method was found.
     pub fn answering_method(&self, receiver: ClassId, resolved: MemberId) -> Option<MemberId> {
-        let container = self.container.get().filter(|_| resolved.is_absent())?;
+        let container = self.container.get()?;
         let mut known = container.mentions.missing_like(self, resolved);
         let inherited = known.clone().find(|method| self.ancestors(receiver).contains(&method.class));
         let missing = self.missing_ancestor(receiver)?;
@@ -230,6 +230,10 @@ impl Container {
     pub(super) fn is_framework(&self, classes: &Classes, class: ClassId) -> bool {
         let is_outside = !self.is_own.contains(&class) && classes.origin(class) != Origin::Jdk;
         is_outside && catalog::is_in_framework_package(classes.internal_name(class))
+    }
+
+    pub(super) fn extends_framework(&self, classes: &Classes, class: ClassId) -> bool {
+        classes.ancestors(class).iter().any(|&ancestor| self.is_framework(classes, ancestor))
     }
 
     pub(super) fn is_test(&self, classes: &Classes, class: ClassId) -> bool {

@@ -20,7 +20,6 @@ pub(super) struct Descriptors {
     /// The packages of `<component-scan>`.
     pub scanned: Vec<String>,
     files: Vec<(String, Vec<Element>)>,
-    missing: Vec<Warning>,
 }
 
 fn words(list: &str) -> impl Iterator<Item = &str> {
@@ -35,13 +34,23 @@ fn class_named(classes: &Classes, name: &str) -> Option<ClassId> {
         .or_else(|| name.rsplit_once('/').and_then(|(outer, inner)| classes.find(&format!("{outer}${inner}"))))
 }
 
+fn uncompiled_pages(classes: &Classes) -> Option<Warning> {
+    let is_page = |resource: &&Resource| resource.origin == Origin::Application && resource.name.ends_with(".jsp");
+    let page = classes.resources().find(is_page)?;
+    let is_compiled = |&class: &ClassId| classes[class].members.iter().any(|member| *member.name == *"_jspService");
+    let warning =
+        Warning::new("the code in JSP pages is left out, since they are not compiled").at(page.stored.place());
+    (!classes.application.iter().any(is_compiled))
+        .then(|| warning.help("compile them, with Tomcat's `JspC` for example, and add the classes to the inputs"))
+}
+
 impl Descriptors {
     pub fn read(classes: &Classes, warnings: &mut Vec<Warning>) -> Descriptors {
         let is_xml = |resource: &&Resource| resource.name.ends_with(".xml") || resource.name.ends_with(".tld");
         let (mut unread, mut in_libraries): (Vec<_>, Vec<_>) =
             classes.resources().filter(is_xml).partition(|resource| resource.origin == Origin::Application);
         unread.extend(in_libraries.extract_if(.., |resource| resource.name == "META-INF/web-fragment.xml"));
-        let (mut descriptors, mut visited) = (Descriptors::default(), 0);
+        let (mut descriptors, mut missing, mut visited) = (Descriptors::default(), Vec::new(), 0);
         while let Some(resource) = unread.get(visited) {
             visited += 1;
             let place = resource.stored.place();
@@ -61,12 +70,12 @@ impl Descriptors {
                 let class = element.text.trim();
                 if CLASS_ELEMENTS.contains(&&*element.name) && class_named(classes, class).is_none() {
                     let problem = format!("this file names the class `{class}`, which was not found");
-                    descriptors.missing.push(Warning::new(problem).at(&place).help("add its jar with `--lib`"));
+                    missing.push(Warning::new(problem).at(&place).help("add its jar with `--lib`"));
                 }
             }
             descriptors.files.push((place, elements));
         }
-        warnings.extend(descriptors.missing.drain(..).take(1));
+        warnings.extend(missing.into_iter().take(1).chain(uncompiled_pages(classes)));
         descriptors
     }
 

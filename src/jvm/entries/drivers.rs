@@ -6,6 +6,7 @@ use super::generics::Generic;
 use super::routines::Cell;
 use super::supply::{Source, Supply};
 use super::{stand_ins, views};
+use crate::facts::Id;
 use crate::jvm::body::{BodyBuilder, Op, Value};
 use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Flags, Member, MemberId, OBJECT, Origin};
 use crate::jvm::descriptor;
@@ -23,8 +24,7 @@ pub(super) fn adopt(body: &mut BodyBuilder<'_>) {
     let container = classes.container();
     let members = container.annotated_members(classes, class);
     let has = |mark| members.iter().any(|(_, marks)| marks.has(mark));
-    let extends_framework = classes.ancestors(class).iter().any(|&ancestor| container.is_framework(classes, ancestor));
-    if extends_framework || container.entities.iter().any(|entity| entity.class == class) {
+    if container.extends_framework(classes, class) || container.entities.iter().any(|entity| entity.class == class) {
         body.put(Cell::Managed(class), body.formals[0]);
     } else if has(Mark::Path) || container.may_produce(classes, class) {
         body.start(class, "Produced", move |body| {
@@ -36,6 +36,21 @@ pub(super) fn adopt(body: &mut BodyBuilder<'_>) {
     }
     set_up(body, class);
     serve(body, class);
+}
+
+/// Hands the lambdas that a body makes for a framework's interface to that framework.
+pub(super) fn adopt_lambdas(body: &mut BodyBuilder<'_>) {
+    let classes = body.classes;
+    for node in 0..body.graph.ops.len() {
+        let Op::New(lambda) = body.graph.ops[node] else { continue };
+        let interface = classes[lambda].interfaces.first().filter(|_| classes[lambda].is(Flags::SYNTHETIC));
+        let Some(&interface) = interface.filter(|&&it| classes.container().is_framework(classes, it)) else { continue };
+        body.put(Cell::Managed(interface), Value::new(node));
+        body.start(interface, "Lambdas", move |body| {
+            let lambdas = body.take(Cell::Managed(interface));
+            stand_ins::call_lambdas(body, lambdas, interface, Supply::from(Source::Stored));
+        });
+    }
 }
 
 /// Has the class's fields and setters injected, and its life-cycle methods called.
@@ -224,12 +239,14 @@ pub(super) fn call_handler(
             if marks.has(Mark::Inject) { beans::inject(body, wanted, &marks) } else { supply.objects(body, wanted) };
         let passed = known.or_else(|| cell_of_type(classes, wanted.class));
         let passed = passed.map_or(Value::NONE, |cell| body.take_only(cell, wanted.class));
+        let is_untyped = classes.internal_name(wanted.class) == OBJECT && !wanted.is_variable;
+        let expected = if is_untyped { body.take(Cell::Expected(&classes[method].name)) } else { Value::NONE };
         // Binding and validation read what was bound, and a template reads the model.
         let is_model = classes.internal_name(wanted.class) == "java/util/Map";
         if is_web_handler && (is_model || wanted.parts().iter().any(|it| classes.container().is_own(it.class))) {
             views::show(body, value, wanted);
         }
-        arguments.push(body.either(&[value, passed]));
+        arguments.push(body.either(&[value, passed, expected]));
     }
     body.invoke(method, receiver, &arguments)
 }
@@ -242,6 +259,9 @@ fn cell_of_type(classes: &Classes, class: ClassId) -> Option<Cell<'static>> {
     };
     if catalog::is_in_package(name, "javax/servlet/") && (name.ends_with("Request") || name.ends_with("Response")) {
         Some(Cell::Forwarded)
+    } else if name == OBJECT {
+        // A validator gets what was bound, and a converter what is written out.
+        Some(Cell::Shown)
     } else {
         classes.ancestors(class).iter().any(is_thrown).then_some(Cell::Thrown)
     }

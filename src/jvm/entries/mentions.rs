@@ -20,6 +20,8 @@ pub(super) struct Lambda {
 pub(super) struct Mentions {
     /// Whether some method starts a container.
     pub starts_container: bool,
+    /// The frameworks' types that are named, and found.
+    pub framework_types: Vec<ClassId>,
     lambdas: FxHashMap<ClassId, Vec<Lambda>>,
     /// The methods of missing classes, by name.
     missing: FxHashMap<Box<str>, Vec<MemberId>>,
@@ -34,11 +36,22 @@ impl Mentions {
                 _ = match item {
                     Item::MethodRef(_) | Item::InterfaceMethodRef(_) => mentions.method(classes, file, index.into()),
                     Item::InvokeDynamic(_) => mentions.lambda(classes, file, index.into()),
+                    Item::Class(_) => file.class_name(index.into()).map(|name| mentions.class(classes, &name)),
                     _ => Ok(()),
                 };
             }
         }
         mentions
+    }
+
+    fn class(&mut self, classes: &Classes, name: &str) {
+        if catalog::is_in_framework_package(name)
+            && let Some(class) = classes.find(name)
+            && classes.origin(class) != Origin::Jdk
+            && !self.framework_types.contains(&class)
+        {
+            self.framework_types.push(class);
+        }
     }
 
     fn method(&mut self, classes: &Classes, file: &ClassFile, index: PoolIndex) -> Result<(), Malformed> {

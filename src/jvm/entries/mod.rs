@@ -49,6 +49,8 @@ pub(super) struct Entries {
     /// Such as `antlr.Tool.main` or `the public API (812 methods)`.
     pub description: String,
     roles: FxHashMap<MemberId, Role>,
+    /// Whether they are just those that were come across, which a library may have by the way.
+    pub are_incidental: bool,
     /// A library's client can pass back what the library gave it.
     results_come_back: bool,
 }
@@ -98,6 +100,7 @@ impl Entries {
             )
             .help("name the method at which the program starts with `--entry`"));
         }
+        entries.are_incidental = is_default && manifest_mains.is_empty() && !entries.results_come_back;
         entries.description = parts.join(" and ");
         entries.add_unknown_caller(classes);
         Ok(entries)
@@ -216,11 +219,15 @@ impl Entries {
                 stand_ins::answer(body, method);
             }
         } else if container.is_own(method.class) {
+            stand_ins::expect_casts(body);
+            if !container.is_running {
+                return;
+            }
+            drivers::adopt_lambdas(body);
             match &*classes[method].name {
-                _ if !container.is_running || classes[method].is(Flags::STATIC) => {}
                 CONSTRUCTOR if classes[method.class].is_concrete() => drivers::adopt(body),
                 CONSTRUCTOR => {}
-                _ if classes[method].is(Flags::PRIVATE | Flags::SYNTHETIC) => {}
+                _ if classes[method].is(Flags::STATIC | Flags::PRIVATE | Flags::SYNTHETIC) => {}
                 _ => aspects::weave(body),
             }
         } else if matches!(classes.origin(method.class), Origin::Application | Origin::Library) {

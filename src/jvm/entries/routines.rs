@@ -14,6 +14,8 @@ pub(super) enum Cell<'a> {
     /// The objects of the bean with that label.
     Bean(&'a str),
     AllBeans,
+    /// What the application casts the parameters or results of methods with that name to.
+    Expected(&'a str),
     /// What factories and sub-resource locators return.
     Products,
     /// The objects of a class that a framework calls.
@@ -35,6 +37,7 @@ impl Cell<'_> {
             Cell::Callers => "objects",
             Cell::Passed(type_) => &format!("passed {type_}"),
             Cell::Bean(label) => &format!("bean {label}"),
+            Cell::Expected(method) => &format!("expected of {method}"),
             Cell::AllBeans => "beans",
             Cell::Products => "products",
             Cell::Managed(class) => &format!("managed {}", classes[class].name),

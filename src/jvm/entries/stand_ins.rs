@@ -10,6 +10,7 @@ use super::generics::Generic;
 use super::routines::Cell;
 use super::supply::{Source, Supply};
 use super::{drivers, views};
+use crate::facts::Id;
 use crate::jvm::body::{BodyBuilder, Op, Value};
 use crate::jvm::classes::{Class, ClassId, Classes, Content, Flags, Member, MemberId, OBJECT, Origin};
 use crate::jvm::descriptor;
@@ -76,6 +77,35 @@ pub(super) fn answer(body: &mut BodyBuilder<'_>, declared: MemberId) {
     {
         let result = supply.objects(body, &wanted);
         body.give(result);
+        if classes.internal_name(wanted.class) == OBJECT {
+            let expected = body.take(Cell::Expected(&classes[declared].name));
+            body.give(expected);
+        }
+    }
+}
+
+/// Where the application casts an `Object` that it gets from outside, has an object of that type supplied.
+/// An object of its own classes is made outside only by a method that is told the class.
+pub(super) fn expect_casts(body: &mut BodyBuilder<'_>) {
+    let (classes, container) = (body.classes, body.classes.container());
+    let is_outside = |class: ClassId| !container.is_own(class) && !classes.internal_name(class).starts_with("java/");
+    for node in 0..body.graph.ops.len() {
+        let Op::Cast(class) = body.graph.ops[node] else { continue };
+        let method = match body.graph.ops[body.graph.inputs[node][0].index()] {
+            Op::Parameter(_) if container.extends_framework(classes, body.method.class) => body.method,
+            Op::Call(call, _) if classes[call.method].is(Flags::ABSTRACT) && is_outside(call.method.class) => {
+                call.method
+            }
+            _ => continue,
+        };
+        let is_told = method != body.method && classes[method].descriptor.contains("Ljava/lang/Class;");
+        let has_effect = catalog::effect(classes.internal_name(method.class), &classes[method].name).is_some();
+        if (is_told || !container.is_own(class)) && !has_effect && !classes[class].name.ends_with("[]") {
+            body.start(class, &format!("ExpectedOf${}", classes[method].name), move |body| {
+                let objects = Supply::from(Source::Bound).objects(body, &Generic::plain(body.classes, class));
+                body.put(Cell::Expected(&body.classes[method].name), objects);
+            });
+        }
     }
 }
 
@@ -138,12 +168,7 @@ pub(super) fn call_back(body: &mut BodyBuilder<'_>, objects: Value, declared: &G
             results.push(body.invoke(only, objects, &arguments));
         }
     } else if !container.is_own(class) {
-        for lambda in container.mentions.lambdas(class) {
-            let wanted = descriptor::parameters(&lambda.instantiated).map(|parameter| classes.described(parameter));
-            let mut argument = |class| supply.objects(body, &Generic::plain(classes, class));
-            let arguments: Vec<_> = wanted.map(|class| class.map_or(Value::NONE, &mut argument)).collect();
-            results.push(body.invoke(lambda.method, objects, &arguments));
-        }
+        results.push(call_lambdas(body, objects, class, supply));
         let mut called = FxHashSet::default();
         for implementation in classes.application_subtypes(class).filter(|&it| container.is_own(it)) {
             let methods = drivers::callbacks(classes, implementation, Some(class));
@@ -152,6 +177,24 @@ pub(super) fn call_back(body: &mut BodyBuilder<'_>, objects: Value, declared: &G
                 results.push(body.invoke(method, objects, &arguments));
             }
         }
+    }
+    body.either(&results)
+}
+
+/// Calls the application's lambdas of an interface from outside the JDK, and gives the results.
+pub(super) fn call_lambdas(
+    body: &mut BodyBuilder<'_>,
+    objects: Value,
+    interface: ClassId,
+    supply: Supply<'_>,
+) -> Value {
+    let classes = body.classes;
+    let mut results = Vec::new();
+    for lambda in classes.container().mentions.lambdas(interface) {
+        let wanted = descriptor::parameters(&lambda.instantiated).map(|parameter| classes.described(parameter));
+        let mut argument = |class| supply.objects(body, &Generic::plain(classes, class));
+        let arguments: Vec<_> = wanted.map(|class| class.map_or(Value::NONE, &mut argument)).collect();
+        results.push(body.invoke(lambda.method, objects, &arguments));
     }
     body.either(&results)
 }

@@ -135,9 +135,16 @@ impl<'a> Supply<'a> {
         let container = classes.container();
         let implementations = container.implementations(classes, class, matches!(self.source, Source::Caller));
         let objects = if classes[class].is(Flags::ENUM) {
+            list_constants(body, class);
             constants(body, class)
         } else if implementations.is_empty() {
-            self.outsider(body, class)
+            // The application may cast the object down, as from `ServletRequest` to `HttpServletRequest`.
+            let is_subtype =
+                |&it: &ClassId| container.is_framework(classes, it) && classes.ancestors(it)[1..].contains(&class);
+            let named =
+                container.mentions.framework_types.iter().copied().filter(|_| container.is_framework(classes, class));
+            let objects: Vec<_> = named.filter(is_subtype).chain([class]).map(|it| self.outsider(body, it)).collect();
+            body.either(&objects)
         } else if let Source::Caller = self.source {
             body.take_only(Cell::Callers, class)
         } else {
@@ -179,7 +186,12 @@ impl<'a> Supply<'a> {
                 let content = Supply::from(source).all(body, &bound);
                 body.add_content(object, content);
                 let content = body.content(object);
-                Supply { source, content }.fill(body, object, fields(body.classes, class));
+                // A field of a missing type belongs to an optional part, and its object would pass every cast.
+                let classes = body.classes;
+                let is_complete = |type_: ClassId| classes.missing_ancestor(type_).is_none();
+                let fields = fields(classes, class)
+                    .filter(|&it| classes.described(&classes[it].descriptor).is_some_and(is_complete));
+                Supply { source, content }.fill(body, object, fields);
             });
         }
         stand_ins::object(body, class)
@@ -208,6 +220,21 @@ impl<'a> Supply<'a> {
             let arguments = self.arguments(body, setter);
             body.invoke(setter, object, &arguments);
         }
+    }
+}
+
+/// Whatever converts an enum from text or to text asks for its constants.
+pub(super) fn list_constants(body: &mut BodyBuilder<'_>, class: ClassId) {
+    if body.classes[class].is(Flags::ENUM) && body.classes.container().is_own(class) {
+        body.start(class, "Listed", move |body| {
+            let is_listing = |it: &Member| {
+                it.is(Flags::STATIC) && matches!(&*it.name, "values" | "valueOf") && it.is_concrete_method()
+            };
+            for (method, _) in body.classes.members(class).filter(|(_, member)| is_listing(member)) {
+                let arguments = Supply::from(Source::Stored).arguments(body, method);
+                body.invoke(method, Value::NONE, &arguments);
+            }
+        });
     }
 }
 

@@ -44,6 +44,7 @@ pub(super) fn show(body: &mut BodyBuilder<'_>, value: Value, declared: &Generic)
     let classes = body.classes;
     let value = body.add(Op::Filter(declared.class), &[value]);
     let is_own = classes.container().is_own(declared.class);
+    supply::list_constants(body, declared.class);
     if is_own || declared.arguments.is_empty() {
         let is_final = classes[declared.class].is(Flags::FINAL) && classes[declared.class].origin == Origin::Jdk;
         if !is_final {

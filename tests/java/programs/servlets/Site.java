@@ -5,7 +5,7 @@ import jakarta.servlet.http.*;
 
 //! stubs
 // A container calls servlets, filters and listeners, with requests that answer calls.
-class Cart { void total() {} }
+class Cart { void total() {} public String getName() { return null; } }
 class Shop extends HttpServlet {
     Object pool;
 
@@ -18,7 +18,11 @@ class Shop extends HttpServlet {
         //? name -> {<entry java.lang.String>}
         String first = request.getParameterValues("tags")[0];
         //? first -> {<entry java.lang.String>}
-        request.getSession().setAttribute("cart", new Cart());
+        Cart cart = new Cart();
+        cart.getName();
+        request.getCookies()[0].getName().hashCode();
+        //? getName calls {Cookie.getName}
+        request.getSession().setAttribute("cart", cart);
     }
 
     public void export() {}
@@ -35,7 +39,12 @@ class Old extends javax.servlet.http.HttpServlet {
     protected void doPost(javax.servlet.http.HttpServletRequest request) {}
 }
 class Audit implements Filter {
-    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain) {}
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain) {
+        String user = ((HttpServletRequest) request).getParameterValues("user")[0];
+        //? user -> {<entry java.lang.String>}
+        ((Cookie) request.getAttribute("cookie")).getName();
+        //? getName calls {Cookie.getName}
+    }
 }
 class Startup implements ServletContextListener {
     public void contextInitialized(java.util.EventObject event) {}
@@ -61,6 +70,7 @@ class Driver implements HttpServletRequest, HttpSession {
     public String[] getParameterValues(String name) { return new String[] {name}; }
     public Object getAttribute(String name) { return kept; }
     public void setAttribute(String name, Object value) { kept = value; }
+    public Cookie[] getCookies() { return new Cookie[] {new Cookie()}; }
     public HttpSession getSession() { return this; }
 
     public static void main(String[] args) {

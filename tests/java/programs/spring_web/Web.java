@@ -21,11 +21,13 @@ class Line { void setCount(int count) {} void check() {} }
 class Form {
     List<Line> lines;
     public void setLines(List<Line> lines) { this.lines = lines; }
+    boolean isFilled() { return true; }
     public void clear() {}
 }
-record Price(long cents) {}
+enum Currency { EURO }
+record Price(long cents, Currency currency) {}
 class Receipt {
-    public Price getPrice() { return new Price(1); }
+    public Price getPrice() { return new Price(1, Currency.EURO); }
     public void print() {}
 }
 class Banner { public String getText() { return ""; } }
@@ -36,6 +38,11 @@ class Secret { public String getText() { return ""; } }
     @PrePersist void stamp() {}
 }
 class Row { void use() {} }
+class Total { void add() {} }
+@Component class Checks implements org.springframework.validation.Validator {
+    public void validate(Object target) { ((Form) target).isFilled(); }
+    //? isFilled calls {Form.isFilled}
+}
 interface Pets extends CrudRepository<Pet, Long> { List<Pet> findByName(String name); }
 class Sold { final Object item; Sold(Object item) { this.item = item; } }
 class SoldOut extends RuntimeException { Object item; }
@@ -52,7 +59,7 @@ interface Api { @GetMapping List<Receipt> list(String[] path); }
         //? command -> {<entry java.lang.String>}
         new Secret();
         return List.of(new Receipt());
-        //? reachable Receipt.getPrice, Price.cents
+        //? reachable Receipt.getPrice, Price.cents, Currency.values
         //? unreachable Receipt.print, Secret.getText
     }
 
@@ -73,6 +80,8 @@ interface Api { @GetMapping List<Receipt> list(String[] path); }
         //? unreachable Pet.setName
         jdbc.queryForObject("select", (row, number) -> new Row()).use();
         //? use calls {Row.use}
+        jdbc.queryForObject("select", Total.class).add();
+        //? add calls {Total.add}
         events.publishEvent(new Sold(new Receipt())); // @published
         throw new SoldOut(); // @thrown
     }
