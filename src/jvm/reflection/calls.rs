@@ -325,7 +325,7 @@ impl BodyBuilder<'_> {
     }
 
     pub(super) fn enum_constants(&mut self, classes: Value) -> Value {
-        let values = self.for_each_class(&ENUM_VALUES, classes, NO_ARGUMENTS);
+        let values = self.for_each(Action::OnClass(&ENUM_VALUES), classes, NO_ARGUMENTS, None);
         self.add(Op::ArrayLoad, &[values])
     }
 

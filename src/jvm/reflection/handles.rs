@@ -4,7 +4,7 @@ use super::aspects::Aspect;
 use super::guesses::Wanted;
 use super::lookup::{Query, Scope};
 use super::relays::Action;
-use super::subjects::{Sort, View};
+use super::subjects::{Members, Sort, Subject, View};
 use super::values::Kept;
 use crate::facts::Id;
 use crate::jvm::body::{BodyBuilder, Call, Op, Value};
@@ -45,7 +45,7 @@ pub(super) fn find(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
         (
             "unreflect" | "unreflectSpecial" | "unreflectConstructor" | "unreflectGetter" | "unreflectSetter",
             &[_, member, ..],
-        ) => body.aspect(Aspect::Viewed(view), member),
+        ) => body.as_handle(member, view),
         _ => return None,
     };
     body.replace(call, inputs[0]);
@@ -112,6 +112,15 @@ pub(super) fn call_site(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]
 }
 
 impl BodyBuilder<'_> {
+    /// The JDK would turn every member that the program ever looks up into a handle, so it gets only constants.
+    fn as_handle(&mut self, member: Value, view: View) -> Value {
+        match self.subject(member) {
+            Some(Subject::Members(members)) => self.loaded(Subject::Members(Members { view, ..members.clone() })),
+            _ if self.in_jdk() => self.constant(Subject::UnknownMember(Sort::Method, view)),
+            _ => self.aspect(Aspect::Viewed(view), member),
+        }
+    }
+
     fn invoke_handle(&mut self, handles: Value, arguments: Value, site: Option<Value>) -> Value {
         let bound = self.add(Op::Load(self.kept(Kept::Bound)), &[handles]);
         let partners = self.add(Op::Load(self.kept(Kept::Partners)), &[handles]);

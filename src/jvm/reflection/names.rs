@@ -101,8 +101,8 @@ pub(super) fn class_named(classes: &Classes, name: &str) -> Option<ClassId> {
 /// The application and library classes whose names stand in a text resource, in the order of the files.
 pub(super) fn classes_in_resources(classes: &Classes) -> Vec<ClassId> {
     let is_configuration = |name: &str| {
-        !(name.starts_with("META-INF/maven/") || name.starts_with("META-INF/native-image/"))
-            && ![".MF", ".SF", ".java", ".html", ".md", "metadata.json"].iter().any(|end| name.ends_with(end))
+        let is_metadata = ["META-INF/maven/", "META-INF/native-image/"].iter().any(|start| name.starts_with(start));
+        !(is_metadata || [".MF", ".SF", ".java", ".html", ".md", "metadata.json"].iter().any(|end| name.ends_with(end)))
     };
     let named_in = |resource| {
         let bytes = classes.read_resource(resource);

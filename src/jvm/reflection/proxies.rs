@@ -1,6 +1,6 @@
 //! Dynamic proxies: a synthetic class for the interfaces, whose methods call the invocation handler.
 
-use super::relays::{ClassAction, Timing};
+use super::relays::{Action, ClassAction, Timing};
 use super::subjects::{Members, Sort, Subject, View};
 use crate::jvm::body::{BodyBuilder, Op, Value};
 use crate::jvm::classes::{Class, ClassId, Classes, Content, Flags, Member, MemberId, OBJECT, Origin};
@@ -65,7 +65,7 @@ impl BodyBuilder<'_> {
             }
             None => {
                 let interfaces = self.add(Op::ArrayLoad, &[interfaces]);
-                self.for_each_class(&PROXY_FOR, interfaces, [handler, Value::NONE])
+                self.for_each(Action::OnClass(&PROXY_FOR), interfaces, [handler, Value::NONE], None)
             }
         }
     }

@@ -46,6 +46,8 @@ impl Hash for ClassAction {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::jvm) enum Action {
     OnClass(&'static ClassAction),
+    /// The same, but not for the many library classes that only `getClass` and the like give.
+    OnNamedClass(&'static ClassAction),
     /// The receiver, and all arguments at once. Calls a method, constructor or handle.
     Invoke,
     /// The base.
@@ -69,7 +71,7 @@ impl Timing {
 impl Action {
     pub(in crate::jvm) fn name(self) -> &'static str {
         match self {
-            Action::OnClass(action) => action.name,
+            Action::OnClass(action) | Action::OnNamedClass(action) => action.name,
             Action::Invoke => "invoke",
             Action::Get => "get",
             Action::Set => "set",
@@ -81,6 +83,11 @@ impl Action {
     pub(super) fn timing(self, classes: &Classes, subject: &Subject, mention: Mention) -> Timing {
         match (self, subject) {
             (Action::OnClass(action), &Subject::Class(class)) => (action.timing)(classes, class, mention),
+            (Action::OnNamedClass(action), &Subject::Class(class))
+                if mention.is_constant || classes[class].origin == Origin::Application =>
+            {
+                (action.timing)(classes, class, mention)
+            }
             (Action::Annotations | Action::ParameterAnnotations, _) => Timing::Ahead.only_if(
                 (subject.origin(classes) != Origin::Jdk || mention.by_application)
                     && !annotations::written_on(classes, subject, self).is_empty(),
@@ -113,7 +120,9 @@ impl Action {
     fn write(self, body: &mut BodyBuilder<'_>, subject: &Subject, [first, second]: [Value; 2]) -> Value {
         let classes = body.classes;
         let results: Vec<_> = match (self, subject) {
-            (Action::OnClass(action), &Subject::Class(class)) => return (action.write)(body, class, [first, second]),
+            (Action::OnClass(action) | Action::OnNamedClass(action), &Subject::Class(class)) => {
+                return (action.write)(body, class, [first, second]);
+            }
             (Action::Invoke | Action::Get | Action::Set, Subject::Members(Members { ids, view, .. })) => {
                 let receiver = body.add(Op::Filter(ids[0].class), &[first]);
                 let use_member = |&member: &MemberId| match Sort::of(&classes[member]) {

@@ -2,7 +2,7 @@
 //! run may have written, which the casts after `readObject` suggest. A copy is the same object as its original.
 
 use super::guesses::{Wanted, subtypes};
-use super::relays::{ClassAction, Timing};
+use super::relays::{Action, ClassAction, Timing};
 use super::subjects::{Mention, Sort, Subject, View};
 use super::values::Kept;
 use crate::jvm::body::{BodyBuilder, Op, Value};
@@ -145,7 +145,10 @@ impl BodyBuilder<'_> {
         if !self.in_jdk() {
             let all = self.add(Op::StaticLoad(serialized), &[]);
             let (classes, arrays) = (self.class_of(all), self.reference_arrays(all));
-            let more = [self.for_each_class(&WRITE, classes, [all, stream]), self.add(Op::ArrayLoad, &[arrays])];
+            let more = [
+                self.for_each(Action::OnClass(&WRITE), classes, [all, stream], None),
+                self.add(Op::ArrayLoad, &[arrays]),
+            ];
             more.into_iter().for_each(|more| _ = self.add(Op::StaticStore(serialized), &[more]));
         }
     }
@@ -162,14 +165,14 @@ impl BodyBuilder<'_> {
         self.for_each_class(&RESTORE, foreign, [Value::NONE; 2]);
         let all = self.add(Op::StaticLoad(self.kept(Kept::Serialized)), &[]);
         let classes = self.class_of(all);
-        let resolved = self.for_each_class(&READ, classes, [all, stream]);
+        let resolved = self.for_each(Action::OnClass(&READ), classes, [all, stream], None);
         let text = self.restored("Ljava/lang/String;");
         self.merge(&[all, resolved, text])
     }
 
     fn resolved(&mut self, objects: Value) -> Value {
         let classes = self.class_of(objects);
-        self.for_each_class(&RESOLVE, classes, [objects, Value::NONE])
+        self.for_each(Action::OnClass(&RESOLVE), classes, [objects, Value::NONE], None)
     }
 
     fn restored(&mut self, declared: &str) -> Value {

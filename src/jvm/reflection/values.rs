@@ -129,14 +129,15 @@ impl BodyBuilder<'_> {
         self.add(Op::Each { action, channel, at }, &[subjects, with[0], with[1]])
     }
 
-    /// Runs the method that `action` writes for each class that `classes` holds, and gives their results.
+    /// Runs the method that `action` writes for each class in `classes` that is the application's or that some
+    /// constant names, and gives their results.
     pub(in crate::jvm) fn for_each_class(
         &mut self,
         action: &'static ClassAction,
         classes: Value,
         with: [Value; 2],
     ) -> Value {
-        self.for_each(Action::OnClass(action), classes, with, None)
+        self.for_each(Action::OnNamedClass(action), classes, with, None)
     }
 
     /// A call whose callee counts as run and is not translated, since a model does its work.
