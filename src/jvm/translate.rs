@@ -17,6 +17,9 @@ type Result<T = (), E = Malformed> = std::result::Result<T, E>;
 
 /// Adds the statements of `code` to `body`.
 pub(super) fn translate(body: &mut BodyBuilder<'_>, file: &ClassFile, code: &Code<'_>) -> Result {
+    if models::leave_out(body) {
+        return Ok(());
+    }
     let blocks = flow::blocks(code)?;
     models::enter(body);
     let mut scopes = Scopes::new(code);

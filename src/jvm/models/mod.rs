@@ -8,6 +8,7 @@ mod constants;
 mod dynamic;
 mod initializers;
 mod lambdas;
+mod machinery;
 mod memory;
 mod natives;
 mod runtime;
@@ -17,6 +18,7 @@ mod thread_locals;
 
 pub(super) use constants::Constants;
 pub(super) use dynamic::call_site;
+pub(super) use machinery::leave_out;
 pub(super) use natives::native;
 pub(super) use runtime::{enter, outermost_handler, thrown_by_the_jvm};
 pub(super) use thread_locals::give;
@@ -52,19 +54,35 @@ pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
             inputs[0]
         }
         ("java.security.AccessController", "doPrivileged" | "doPrivilegedWithCombiner") if inputs.len() > 1 => {
-            body.call(call, inputs);
-            let action = descriptor::parameters(&method.descriptor).next().and_then(descriptor::class_name);
-            body.call_jdk(&format!("{}.run(){ANY}", action.unwrap_or_default()), &inputs[1..2])
+            do_privileged(body, call, inputs[1])
         }
         (class, name) => {
             if let ("java.lang.Class", "forName", &[_, _, _, loader]) = (class, name, inputs) {
                 runtime::Activity::ClassLoading.start_with(body, loader);
+            }
+            if machinery::asks_for_security_providers(body, call) {
+                runtime::Activity::SecurityProviders.start(body);
             }
             let modelled = arrays::call(body, call, inputs).or_else(|| super::reflection::call(body, call, inputs));
             // The arguments of a signature-polymorphic method do not match its parameters.
             modelled.unwrap_or_else(|| body.call(call, if is_polymorphic { &inputs[..1] } else { inputs }))
         }
     }
+}
+
+/// The real method gets no action, since it would hand each caller the results and exceptions of all.
+fn do_privileged(body: &mut BodyBuilder<'_>, call: Call, action: Value) -> Value {
+    body.replace(call, Value::NONE);
+    if body.classes[call.method].descriptor.starts_with("(Ljava/security/PrivilegedAction;") {
+        return body.call_jdk(&format!("java/security/PrivilegedAction.run(){ANY}"), &[action]);
+    }
+    let run = format!("java/security/PrivilegedExceptionAction.run(){ANY}");
+    let (result, thrown) = body.catching_all(|body| body.call_jdk(&run, &[action]));
+    let [cause, unchecked, error] = ["java/lang/Exception", "java/lang/RuntimeException", "java/lang/Error"]
+        .map(|class| body.add(Op::Filter(body.classes.named(class)), &[thrown]));
+    let wrapped = body.construct_jdk("java/security/PrivilegedActionException(Ljava/lang/Exception;)V", &[cause]);
+    [wrapped, unchecked, error].into_iter().for_each(|thrown| body.throw(thrown));
+    result
 }
 
 /// Whether the model of the call needs to know which static fields its `long` arguments were read from.

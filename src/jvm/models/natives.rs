@@ -97,7 +97,6 @@ fn modelled(body: &mut BodyBuilder<'_>) -> Option<Value> {
         ("jdk.internal.misc.Signal" | "sun.misc.Signal", "handle0", _) => {
             body.call_jdk(&format!("{}.dispatch(I)V", classes.internal_name(body.method.class)), &[nothing]);
         }
-        ("java.security.AccessController", "doPrivileged", &[action, ..]) => run_privileged(body, action),
         ("java.lang.reflect.Array", "get", &[array, _]) => box_elements(body, array),
         ("java.lang.Class", "getEnclosingMethod0", _) => {
             let parts = ["java/lang/Class", STRING].map(|part| stand_in(body, classes.named(part)));
@@ -107,6 +106,7 @@ fn modelled(body: &mut BodyBuilder<'_>) -> Option<Value> {
         ("java.lang.System", "arraycopy", _)
         | ("java.lang.Object", "clone", _)
         | ("java.lang.String", "intern", _)
+        | ("java.security.AccessController", "doPrivileged", _)
         | ("java.lang.reflect.Array", ..)
         | ("java.lang.Thread", "findScopedValueBindings", _)
         | ("java.lang.VirtualThread", "takeVirtualThreadListToUnblock", _)
@@ -176,23 +176,8 @@ fn throw_declared(body: &mut BodyBuilder<'_>) {
 
 fn run_thread(body: &mut BodyBuilder<'_>, thread: Value) {
     Activity::Threads.start_with(body, thread);
-    let [uncaught, ignored] = [(); 2].map(|()| body.add(Op::Caught, &[]));
-    let anything = body.classes.named(OBJECT);
-    body.guard([(anything, uncaught)].into_iter());
-    body.call_jdk("java/lang/Thread.run()V", &[thread]);
-    body.guard([(anything, ignored)].into_iter());
-    runtime::end_thread(body, thread, uncaught);
-}
-
-/// Java 8's `doPrivileged`. The call site gets the action's result and exceptions itself; this wraps the latter.
-fn run_privileged(body: &mut BodyBuilder<'_>, action: Value) {
-    if body.classes[body.method].descriptor.starts_with("(Ljava/security/PrivilegedExceptionAction;") {
-        let cause = body.add(Op::Caught, &[]);
-        let wrapped = body.construct_jdk("java/security/PrivilegedActionException(Ljava/lang/Exception;)V", &[cause]);
-        body.throw(wrapped);
-        body.guard([(body.classes.named("java/lang/Exception"), cause)].into_iter());
-        body.call_jdk(&format!("java/security/PrivilegedExceptionAction.run(){ANY}"), &[action]);
-    }
+    let (_, uncaught) = body.catching_all(|body| body.call_jdk("java/lang/Thread.run()V", &[thread]));
+    body.catching_all(|body| runtime::end_thread(body, thread, uncaught));
 }
 
 /// Gives each array of primitives the boxes of its elements, for the call site to read.

@@ -55,6 +55,8 @@ pub(super) enum Activity {
     /// Keeps the JDK's internal cleaners, which the JVM runs instead of queueing them.
     Cleaning,
     Shutdown,
+    /// Keeps the security providers that are services.
+    SecurityProviders,
 }
 
 impl Activity {
@@ -80,11 +82,16 @@ impl Activity {
     /// Starts the activity, and gives the objects that it keeps.
     pub fn objects(self, body: &mut BodyBuilder<'_>) -> Value {
         self.start(body);
+        self.kept(body)
+    }
+
+    /// The same, without starting it.
+    pub fn kept(self, body: &mut BodyBuilder<'_>) -> Value {
         body.read_static(self.field(body.classes))
     }
 
     fn run(self, body: &mut BodyBuilder<'_>) {
-        let kept = body.read_static(self.field(body.classes));
+        let kept = self.kept(body);
         match self {
             Activity::StartUp => {
                 body.call_jdk("java/lang/System.initPhase1()V", &[Value::NONE]);
@@ -98,7 +105,7 @@ impl Activity {
                 let loader = body.call_jdk(SYSTEM_LOADER, &[Value::NONE]);
                 body.set_jdk_field("java/lang/Thread", "contextClassLoader", main, loader);
                 self.keep(body, main);
-                let uncaught = body.read_static(Activity::Uncaught.field(body.classes));
+                let uncaught = Activity::Uncaught.kept(body);
                 end_thread(body, main, uncaught);
             }
             Activity::Exceptions => {
@@ -107,7 +114,7 @@ impl Activity {
                     let thrown = body.construct_jdk(&format!("java/lang/{name}(Ljava/lang/String;)V"), &[message]);
                     self.keep(body, thrown);
                 }
-                let cause = body.read_static(Activity::FailedInitializers.field(body.classes));
+                let cause = Activity::FailedInitializers.kept(body);
                 let wrapped =
                     body.construct_jdk("java/lang/ExceptionInInitializerError(Ljava/lang/Throwable;)V", &[cause]);
                 let passed_on = body.add(Op::Filter(body.classes.named("java/lang/Error")), &[cause]);
@@ -129,17 +136,22 @@ impl Activity {
                 body.call_jdk("sun/misc/Cleaner.clean()V", &[kept]);
             }
             Activity::Shutdown => _ = body.call_jdk("java/lang/Shutdown.shutdown()V", &[Value::NONE]),
+            Activity::SecurityProviders => {
+                let loader = super::services::new_loader(body, Some(body.classes.named("java/security/Provider")));
+                let providers = body.call_jdk("java/util/Iterator.next()Ljava/lang/Object;", &[loader]);
+                self.keep(body, providers);
+            }
             Activity::Uncaught | Activity::FailedInitializers => {}
         }
     }
 }
 
 /// What the JVM does once a thread's code has ended, perhaps by throwing `uncaught`.
-pub(super) fn end_thread(body: &mut BodyBuilder<'_>, thread: Value, uncaught: Value) {
+pub(super) fn end_thread(body: &mut BodyBuilder<'_>, thread: Value, uncaught: Value) -> Value {
     let thrown = [uncaught, Activity::Exceptions.objects(body)];
     let thrown = body.add(Op::Merge, &thrown);
     body.call_jdk("java/lang/Thread.dispatchUncaughtException(Ljava/lang/Throwable;)V", &[thread, thrown]);
-    body.call_jdk("java/lang/Thread.exit()V", &[thread]);
+    body.call_jdk("java/lang/Thread.exit()V", &[thread])
 }
 
 fn has_jdk(classes: &Classes) -> bool {

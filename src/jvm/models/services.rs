@@ -48,7 +48,7 @@ fn argument_of_type(classes: &Classes, call: Call, inputs: &[Value], wanted: &st
 }
 
 /// `None` stands for the services without providers.
-fn new_loader(body: &mut BodyBuilder<'_>, service: Option<ClassId>) -> Value {
+pub(super) fn new_loader(body: &mut BodyBuilder<'_>, service: Option<ClassId>) -> Value {
     let classes = body.classes;
     let suffix = service.map_or(String::new(), |service| format!("${}", classes[service].name.replace('.', "$")));
     let name = format!("pointsto/ServiceLoader{suffix}");

@@ -59,6 +59,8 @@ class Main {
         Watch watch = new Watch(queue);
         System.gc();
         if (queue.remove(1000) instanceof Watch queued) queued.cleared();
+        KeyPairGenerator.getInstance("EC");
+        //? reachable SunEC.<init>
         Object interned = "text".intern();
         //? interned -> {"text"}
         //? reachable Cause.found, Checked.unwrapped, Defining.loadClass, Finalized.finalize, Cleanup.run, Watch.cleared
