@@ -195,7 +195,10 @@ impl Import<'_> {
                 self.virtual_call(place, base, signature);
                 self.facts.receiver_type.push((place.site, owner));
             }
-            (_, Some((callee, _))) => self.direct_call(place, receiver, &self.facts.names[callee].to_owned(), &[]),
+            (_, Some((callee, _))) => {
+                let callee = self.facts.names[callee].to_owned();
+                self.direct_call(place, receiver, &callee, &[]);
+            }
             (_, None) => self.gap(place, "missing-method", target),
         }
         Some((result, if is_constructor { owner_name } else { types.result }))

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::lambdas::{Target, convert};
 use super::synthetic::ANY;
-use crate::jvm::body::{BodyBuilder, Op, Value};
+use crate::jvm::body::{BodyBuilder, Value};
 use crate::jvm::class_file::{ClassFile, Constant, Dynamic, Malformed, PoolIndex};
 use crate::jvm::classes::Flags;
 use crate::jvm::descriptor;
