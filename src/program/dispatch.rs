@@ -91,7 +91,7 @@ impl Dispatch {
     }
 
     /// The targets for an object of type `ty`, or `None` if it cannot be the call's receiver.
-    pub fn resolve(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> Option<Targets> {
+    fn resolve(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> Option<Targets> {
         let Selector { signature, receiver } = self.selectors[selector];
         if receiver.is_some_and(|declared| hierarchy.is_subtype(ty, declared) == Subtyping::No) {
             return None;
@@ -144,6 +144,13 @@ impl Dispatch {
     pub fn candidates(&self, hierarchy: &Hierarchy, selector: Signature) -> Vec<(Type, Method)> {
         let targets = |ty| self.resolve(hierarchy, ty, selector).into_iter().flatten().map(move |target| (ty, target));
         self.definers_and_heirs(hierarchy, selector, usize::MAX).into_iter().flatten().flat_map(targets).collect()
+    }
+
+    /// Whether `ty` fits the call but has no method for it. A type with a missing supertype passes for any declared
+    /// type, so it counts only where it is known to be one.
+    pub fn lacks_method(&self, hierarchy: &Hierarchy, ty: Type, selector: Signature) -> bool {
+        self.selectors[selector].receiver.is_none_or(|declared| hierarchy.is_subtype(ty, declared) == Subtyping::Yes)
+            && self.resolve(hierarchy, ty, selector).is_some_and(|targets| targets.is_empty())
     }
 
     /// False if every receiver so far that fitted the call had a method for it.

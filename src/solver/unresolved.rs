@@ -26,8 +26,7 @@ pub fn find(
 
     let (mut types, mut answers) = (FxHashMap::default(), FxHashMap::default());
     let mut first_type_lacking = |receivers: SetId, selector| {
-        let lacks =
-            |&ty: &Type| program.dispatch.resolve(&program.hierarchy, ty, selector).is_some_and(|to| to.is_empty());
+        let lacks = |&ty: &Type| program.dispatch.lacks_method(&program.hierarchy, ty, selector);
         let types = types.entry(receivers).or_insert_with(|| types_of(solution.set(receivers), facts, program));
         *answers.entry((receivers, selector)).or_insert_with(|| types.iter().copied().find(lacks))
     };
