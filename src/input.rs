@@ -236,17 +236,18 @@ fn hash(path: &Path, is_facts: bool) -> io::Result<[u8; 32]> {
         }
         return Ok(hasher.finalize().into());
     }
-    // Whatever else lies in the folder, such as results, must not change the hash.
-    let (depth, extensions): (_, &[&str]) = if is_facts {
-        (1, &["csv", "tsv", "facts"])
-    } else {
-        (usize::MAX, &["class", "java", "jar", "war", "jmod", "mf"])
+    // Results that lie in the folder must not change its hash. Beside classes, any other file may be a resource.
+    let walk = walkdir::WalkDir::new(path).max_depth(if is_facts { 1 } else { usize::MAX }).follow_links(true);
+    let is_passed_over = |entry: &walkdir::DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() > 0 && entry.file_type().is_dir() && (is_hidden || Manifest::read(entry.path()).is_some())
     };
-    let walk = walkdir::WalkDir::new(path).max_depth(depth).follow_links(true).sort_by_file_name();
-    let files = walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
-    let is_read =
-        |file: &PathBuf| file.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
-    let files: Vec<PathBuf> = files.filter(is_read).collect();
+    let entries = walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_passed_over(entry)).flatten();
+    let is_table = |file: &PathBuf| {
+        file.extension().is_some_and(|own| ["csv", "tsv", "facts"].iter().any(|table| own.eq_ignore_ascii_case(table)))
+    };
+    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+    let files: Vec<PathBuf> = files.filter(|file| !is_facts || is_table(file)).collect();
     let hashes: Vec<_> = files.par_iter().map(|file| hash(file, is_facts)).collect::<io::Result<_>>()?;
     for (file, contents) in files.iter().zip(hashes) {
         hasher.update(file.strip_prefix(path).unwrap_or(file).as_os_str().as_encoded_bytes());
