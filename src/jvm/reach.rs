@@ -1,7 +1,7 @@
 //! The pre-pass: rapid type analysis, which says what may run and so has to be translated.
 //!
 //! A virtual call may reach any instantiated subtype of the class that it names. A class with a missing
-//! supertype may be a subtype of anything, so it meets every call.
+//! supertype may be a subtype of anything, so it meets every call for which it could have a method.
 
 use std::collections::VecDeque;
 
@@ -10,8 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::{ClassId, Classes, MemberId};
 use crate::facts::Signature;
 
-/// The class that a call names, or `None` for what every call and each class with a missing supertype share.
-type Receiver = Option<ClassId>;
+/// Where calls meet the classes that may receive them.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Receiver {
+    /// The class that a call names, and its subtypes.
+    Class(ClassId),
+    /// The calls of this name, and the classes with a missing supertype that have such a member.
+    Named(Box<str>),
+    /// The calls that a missing class may answer, and every class with a missing supertype.
+    Missing,
+}
 
 #[derive(Default)]
 struct Meeting {
@@ -31,7 +39,8 @@ pub(super) struct Reach {
     pub instances: Vec<ClassId>,
     reached: FxHashSet<MemberId>,
     instantiated: FxHashSet<ClassId>,
-    called: FxHashSet<(Receiver, Signature)>,
+    /// Each signature with the classes that its calls name, and once with `None`.
+    called: FxHashSet<(Option<ClassId>, Signature)>,
     selected: FxHashSet<(ClassId, Signature)>,
     meetings: FxHashMap<Receiver, Meeting>,
     has_initializer: FxHashMap<ClassId, bool>,
@@ -53,8 +62,13 @@ impl Reach {
             return;
         }
         self.instances.push(class);
-        let anything = classes.missing_ancestor(class).map(|_| None);
-        for receiver in classes.ancestors(class).iter().copied().map(Some).chain(anything) {
+        let ancestors = classes.ancestors(class).iter().copied();
+        let mut receivers: Vec<_> = ancestors.clone().map(Receiver::Class).collect();
+        if classes.missing_ancestor(class).is_some() {
+            let members = ancestors.flat_map(|ancestor| &classes[ancestor].members);
+            receivers.extend(members.map(|member| Receiver::Named(member.name.clone())).chain([Receiver::Missing]));
+        }
+        for receiver in receivers {
             let meeting = self.meetings.entry(receiver).or_default();
             meeting.instances.push(class);
             for (signature, resolved) in meeting.calls.clone() {
@@ -64,10 +78,15 @@ impl Reach {
     }
 
     pub fn virtual_call(&mut self, classes: &Classes, named: ClassId, signature: Signature, resolved: MemberId) {
-        for receiver in [Some(named), None] {
-            if !self.called.insert((receiver, signature)) {
-                return;
-            }
+        if !self.called.insert((Some(named), signature)) {
+            return;
+        }
+        let mut receivers = vec![Receiver::Class(named)];
+        if self.called.insert((None, signature)) {
+            let by_name = || Receiver::Named(classes[resolved].name.clone());
+            receivers.push(if classes.may_be_answered(resolved) { Receiver::Missing } else { by_name() });
+        }
+        for receiver in receivers {
             let meeting = self.meetings.entry(receiver).or_default();
             meeting.calls.push((signature, resolved));
             for class in meeting.instances.clone() {

@@ -41,6 +41,11 @@ impl Classes {
         self.container.get().expect("only the container's own code asks for it")
     }
 
+    /// Whether [`Classes::answering_method`] may find a method for some receiver.
+    pub fn may_be_answered(&self, resolved: MemberId) -> bool {
+        self.container.get().is_some_and(|container| container.mentions.missing_like(self, resolved).next().is_some())
+    }
+
     /// The method of a missing class that a call of `resolved` runs on `receiver`, where no method was found.
     pub fn answering_method(&self, receiver: ClassId, resolved: MemberId) -> Option<MemberId> {
         let container = self.container.get()?;
