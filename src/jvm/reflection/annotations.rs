@@ -121,6 +121,8 @@ impl BodyBuilder<'_> {
         match element {
             Element::Primitive | Element::Array(_) => Value::NONE,
             Element::Text(text) => self.text(text),
+            // A framework's own annotations name all that it could ever load.
+            Element::Class(class) if self.merges_constants => self.class_object(*class),
             Element::Class(class) => self.loaded(Subject::Class(*class)),
             Element::Annotation(nested) => self.nested_annotation(nested, defaults),
             Element::Enum(class, name) => {

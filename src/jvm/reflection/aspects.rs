@@ -1,12 +1,13 @@
 //! What follows from a name, a class or a member: the rows of HeapAspect.
 
 use super::catalog::EntryId;
-use super::guesses::{Guess, says_nothing};
+use super::guesses::Guess;
 use super::lookup::{Name, Query, Scope};
 use super::names::{Pattern, class_named, classes_in_resources};
+use super::nearness::Region;
 use super::subjects::{Members, Mention, Sort, Subject, Topic, View};
 use crate::facts::{Id, Text};
-use crate::jvm::classes::{Class, ClassId, Classes, Flags, Origin};
+use crate::jvm::classes::{ClassId, Classes, Flags, Origin};
 use crate::jvm::descriptor;
 use crate::jvm::ledger::Ledger;
 
@@ -19,8 +20,8 @@ pub(in crate::jvm) enum Aspect {
     },
     /// Of a string: itself, or the unknown string.
     AsName,
-    /// Of a string, for code in that package of the JDK or else for the program.
-    ClassNamed(Option<Box<str>>),
+    /// Of a string, for the code in that region.
+    ClassNamed(Region),
     /// Of the unknown class: the classes that resource files name.
     InResources,
     Superclass,
@@ -57,8 +58,7 @@ impl Aspect {
             Aspect::Class { in_jdk: false } => "class",
             Aspect::Class { in_jdk: true } => "class for the JDK",
             Aspect::AsName => "name",
-            Aspect::ClassNamed(None) => "class named",
-            Aspect::ClassNamed(Some(package)) => return format!("class named in {package}"),
+            Aspect::ClassNamed(asker) => return format!("class named for {asker}"),
             Aspect::InResources => "classes in resources",
             Aspect::Superclass => "superclass",
             Aspect::Interfaces => "interfaces",
@@ -86,18 +86,10 @@ impl Ledger {
             (Subject::UnknownText, Aspect::AsName) => (vec![Subject::UnknownText], incidental),
             // A name gets its row once it selects something.
             (_, Aspect::AsName) => return,
-            (Subject::Text(_) | Subject::Pattern(_), Aspect::ClassNamed(asker))
-                if !self.is_meant_for(classes, of, asker) =>
-            {
-                return;
+            (Subject::Text(_) | Subject::Pattern(_), Aspect::ClassNamed(asker)) => {
+                return self.answer_name(classes, of, asker, text);
             }
-            (Subject::Text(name), _) => {
-                (of_classes(class_named(classes, name).into_iter().collect()), Mention::LOADED.and(mention))
-            }
-            (Subject::Pattern(pattern), _) => {
-                let mention = Mention { is_doubtful: pattern.is_open_ended(), ..Mention::LOADED };
-                (pattern.classes(classes).map_or(vec![Subject::UnknownClass], of_classes), mention)
-            }
+            (Subject::Text(_) | Subject::Pattern(_), _) => return,
             (Subject::UnknownText, _) if self.catalog.names_no_class == Some(of) => return,
             (Subject::UnknownClass, Aspect::InResources) => {
                 (of_classes(classes_in_resources(classes)), Mention::LOADED)
@@ -141,16 +133,32 @@ impl Ledger {
         self.add_aspects(classes, of, text, results, mention, None);
     }
 
-    /// Shared maps and string methods hand most names to every `forName`. So a name that the JDK writes is only for the
-    /// package that writes it, and one that the program writes is for the JDK only if the JDK has a use for the class.
-    fn is_meant_for(&self, classes: &Classes, name: EntryId, asker: &Option<Box<str>>) -> bool {
-        let (entry, services) = (&self.catalog.entries[name], &self.catalog.security_services);
-        let Some(package) = asker.as_deref() else { return entry.writers.contains(&None) };
-        let class = if let Subject::Text(text) = &entry.subject { class_named(classes, text) } else { None };
-        let is_provider = |class| classes.ancestors(class).iter().any(|parent| services.contains(parent));
-        entry.writers.contains(&None) && class.is_some_and(|class| plugs_into_jdk(classes, class))
-            || entry.writers.contains(asker) && !(package.starts_with("sun.security.") && services.is_empty())
-            || package == "java.security" && class.is_some_and(is_provider)
+    /// Writes the classes that a constant or pattern names. Those that are not for the asker are unknown to it.
+    fn answer_name(&mut self, classes: &Classes, name: EntryId, asker: &Region, text: Text) {
+        let entry = &self.catalog.entries[name];
+        let in_jdk = matches!(asker, Region::Jdk(_));
+        let is_hidden = |writer: &Region| matches!(writer, Region::Jdk(_));
+        let (named, is_doubtful) = match &entry.subject {
+            _ if !in_jdk && entry.writers.iter().all(is_hidden) => return,
+            Subject::Text(text) => (Some(class_named(classes, text).into_iter().collect()), false),
+            Subject::Pattern(pattern) if !in_jdk || entry.writers.contains(asker) => {
+                let matches = self.catalog.matches.entry(name).or_insert_with(|| pattern.classes(classes));
+                (matches.clone(), pattern.is_open_ended())
+            }
+            _ => return,
+        };
+        let by_application = entry.mention.by_application && matches!(entry.subject, Subject::Text(_));
+        let mention = Mention { is_doubtful, by_application, ..Mention::LOADED };
+        let (found, others): (Vec<_>, Vec<_>) =
+            named.iter().flatten().partition(|&&class| self.catalog.is_found(classes, name, class, asker));
+        if named.is_none() || !(others.is_empty() || in_jdk) {
+            self.add_aspects(classes, name, text, vec![Subject::UnknownClass], Mention::default(), None);
+        }
+        for &class in found.iter().filter(|_| in_jdk) {
+            let class = self.entry(classes, Subject::Class(class), mention);
+            self.catalog.add_writer(class, asker.clone());
+        }
+        self.add_aspects(classes, name, text, found.into_iter().map(Subject::Class).collect(), mention, None);
     }
 
     /// Writes what a query gives on a class. Of the names that a computed one may be, only those from `since` count.
@@ -163,23 +171,7 @@ impl Ledger {
         since: usize,
     ) {
         let (origin, mention) = (classes[class].origin, self.catalog.entries[of].mention);
-        let is_allocated = self.catalog.allocated_by_application.contains(&class);
-        let is_constructor = query.sort == Sort::Constructor;
-        let is_near = mention.by_application || is_allocated;
-        let is_literal = matches!(query.name, Name::Is(_));
-        // Points-to sets mix classes freely, so answering everything for each of them would reach every library.
-        let (by_name, by_wildcard) = match origin {
-            _ if query.in_jdk => (
-                is_literal && (origin == Origin::Application || mention.is_loaded),
-                is_constructor && mention.is_loaded && plugs_into_jdk(classes, class),
-            ),
-            Origin::Application => (true, true),
-            Origin::Library => {
-                (is_literal || is_near || mention.is_loaded, is_near || is_constructor && mention.is_constant)
-            }
-            Origin::Jdk => (is_literal || is_near, is_constructor && (is_near || mention.is_loaded)),
-            Origin::Missing => (false, false),
-        };
+        let (by_name, by_wildcard) = self.catalog.is_answered(classes, of, class, query);
         let likely = Mention { is_doubtful: mention.is_doubtful, ..Mention::default() };
         let unknown = || vec![Subject::UnknownMember(query.sort, query.view)];
         let groups = |like: Option<&Pattern>| {
@@ -197,7 +189,7 @@ impl Ledger {
         };
         let found = match &query.name {
             // Most of the JDK's questions meet most classes, and its calls on nothing are reported anyway.
-            _ if query.in_jdk && !by_name && !by_wildcard => return,
+            _ if query.jdk_asker.is_some() && !by_name && !by_wildcard => return,
             Name::Like(pattern) => groups(Some(pattern)),
             Name::Any => groups(None),
             _ if !by_name => unknown(),
@@ -244,7 +236,7 @@ impl Ledger {
         since: usize,
     ) {
         let mut found = vec![Subject::UnknownMember(query.sort, query.view)];
-        for &class in classes.application.iter().filter(|_| !query.in_jdk) {
+        for &class in classes.application.iter().filter(|_| query.jdk_asker.is_none()) {
             match query.name {
                 Name::Is(_) => found.extend(
                     query.all(classes, class).into_iter().filter(|one| one.class() == class).map(Subject::Members),
@@ -271,13 +263,6 @@ impl Ledger {
         let row = (self.type_(classes, class), text, self.catalog.entries[entry].heap);
         self.facts.type_aspect.push(row);
     }
-}
-
-/// Whether the class has a type of the JDK through which the JDK could use an instance.
-fn plugs_into_jdk(classes: &Classes, class: ClassId) -> bool {
-    let is_socket =
-        |class: &Class| class.origin == Origin::Jdk && !says_nothing(class) && class.name != "java.lang.Runnable";
-    classes.ancestors(class).iter().any(|&ancestor| is_socket(&classes[ancestor]))
 }
 
 fn related_classes(classes: &Classes, class: ClassId, aspect: &Aspect) -> Vec<ClassId> {

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::aspects::Aspect;
 use super::guesses::Flows;
 use super::lookup::Name;
-use super::names::{OTHER_CONSTANTS, is_identifier, jdk_package};
+use super::names::{OTHER_CONSTANTS, is_identifier};
+use super::nearness::{Region, can_load};
 use super::relays::{Action, Timing};
 use super::subjects::{Mention, Subject, Topic};
 use crate::facts::{Heap, Id, IdVec, Text, ids};
@@ -25,8 +26,8 @@ pub(super) struct Entry {
     pub subject: Subject,
     pub heap: Heap,
     pub mention: Mention,
-    /// For a name, the packages of the JDK that hold it, and `None` for the program.
-    pub writers: Vec<Option<Box<str>>>,
+    /// Where a name is written, or a class is loaded by name.
+    pub writers: Vec<Region>,
     /// Whether it has met the settled questions since its mention last changed.
     is_settled: bool,
 }
@@ -55,6 +56,8 @@ pub(in crate::jvm) struct Catalog {
     pub(super) allocated_by_application: FxHashSet<ClassId>,
     /// Such as `CipherSpi`, once the program uses `Cipher`.
     pub(super) security_services: FxHashSet<ClassId>,
+    /// The classes that each pattern matches, unless they are too many.
+    pub(super) matches: FxHashMap<EntryId, Option<Vec<ClassId>>>,
     pub(super) flows: Flows,
     written_aspects: FxHashSet<(Heap, Text, Heap, Option<Heap>)>,
     written_actions: FxHashSet<(EntryId, Text)>,
@@ -70,6 +73,13 @@ impl Catalog {
             _ => return id,
         }
         *self.newest_name.insert(id)
+    }
+
+    pub(super) fn add_writer(&mut self, id: EntryId, writer: Region) {
+        if !self.entries[id].writers.contains(&writer) {
+            self.entries[id].writers.push(writer);
+            self.unsettle(id);
+        }
     }
 
     fn unsettle(&mut self, id: EntryId) {
@@ -94,10 +104,8 @@ impl Ledger {
             Mention { is_constant: true, is_loaded, by_application: origin == Origin::Application, is_doubtful: false };
         let id = self.entry(classes, subject.clone(), mention);
         let heap = self.catalog.entries[id].heap;
-        let (package, writers) = (jdk_package(classes, writer), &mut self.catalog.entries[id].writers);
-        if subject.topic() == Topic::Names && !writers.contains(&package) {
-            writers.push(package);
-            self.catalog.unsettle(id);
+        if subject.topic() == Topic::Names || is_loaded {
+            self.catalog.add_writer(id, Region::of(classes, writer));
         }
         let place = place.filter(|_| id.index() >= known && subject.topic() == Topic::Names);
         self.facts.heap_location.extend(place.map(|(file, line)| (heap, file, line)));
@@ -226,7 +234,7 @@ impl Ledger {
                     }
                     Question::Aspect(Aspect::Guess(guess)) => self.answer_guess(classes, guess, *text),
                     Question::Aspect(Aspect::Members(query))
-                        if is_old && has_new_names && query.name == Name::Computed && !query.in_jdk =>
+                        if is_old && has_new_names && query.name == Name::Computed && query.jdk_asker.is_none() =>
                     {
                         for &id in &settled {
                             match self.catalog.entries[id].subject {
@@ -267,8 +275,11 @@ impl Ledger {
         let Entry { ref subject, heap, mention, .. } = self.catalog.entries[id];
         let timing = match action.timing(classes, subject, mention) {
             Timing::Never => return,
+            _ if matches!(*subject, Subject::Class(class) if !can_load(classes, class)) => return,
             _ if mention.is_doubtful => Timing::OnDemand,
-            timing => timing,
+            // Mixed Class objects reach nearly every relay, and each further solve costs as much as the first.
+            Timing::OnDemand if !mention.by_application && subject.origin(classes) != Origin::Application => return,
+            _ => Timing::Ahead,
         };
         let relay = action.relay(classes, subject);
         if timing == Timing::Ahead {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aspects::Aspect;
 use super::lookup::{Name, Query, Scope};
+use super::nearness::can_load;
 use super::relays::Action;
 use super::subjects::{Mention, Sort, Subject, View};
 use crate::facts::{Id, Text};
@@ -17,8 +18,8 @@ use crate::jvm::descriptor;
 use crate::jvm::ledger::Ledger;
 use crate::jvm::models::synthetic::ANY;
 
-/// A type of the JDK with more subtypes in the libraries says nothing about them.
-const MOST_LIBRARY_SUBTYPES: usize = 32;
+/// A type with more subtypes in the libraries says nothing about them.
+const MOST_LIBRARY_SUBTYPES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::jvm) struct Guess {
@@ -200,7 +201,7 @@ impl Ledger {
             Wanted::Classes => (Subject::UnknownClass, candidates.into_iter().map(Subject::Class).collect()),
             Wanted::Constructors(count, view) => {
                 let (sort, parameters) = (Sort::Constructor, count.map(|count| vec![None; count]));
-                let query = Query { sort, scope: Scope::Declared, name: Name::Any, parameters, view, in_jdk: false };
+                let query = Query { sort, scope: Scope::Declared, name: Name::Any, parameters, view, jdk_asker: None };
                 let constructors = candidates.into_iter().filter_map(|class| query.group(classes, class, None));
                 (Subject::UnknownMember(sort, view), constructors.map(Subject::Members).collect())
             }
@@ -234,12 +235,11 @@ pub(super) fn subtypes(classes: &Classes, declared: ClassId) -> Vec<ClassId> {
     match class.origin {
         _ if says_nothing(class) || class.name.ends_with("[]") => Vec::new(),
         Origin::Application => classes.application_subtypes(declared).collect(),
-        Origin::Library | Origin::Missing => classes.concrete_subtypes(declared),
-        Origin::Jdk => {
+        _ => {
             let all = classes.concrete_subtypes(declared);
-            let (own, others): (Vec<_>, Vec<_>) =
-                all.iter().partition(|&&class| classes.origin(class) == Origin::Application);
-            if others.len() <= MOST_LIBRARY_SUBTYPES { all } else { own }
+            let is_own = |class| classes.origin(class) == Origin::Application;
+            let are_few = all.iter().filter(|&&class| !is_own(class)).count() <= MOST_LIBRARY_SUBTYPES;
+            all.into_iter().filter(|&class| is_own(class) || are_few && can_load(classes, class)).collect()
         }
     }
 }

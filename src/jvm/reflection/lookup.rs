@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::aspects::Aspect;
 use super::names::Pattern;
+use super::nearness::Region;
 use super::subjects::{Members, Sort, Subject, View};
 use crate::facts::Id;
 use crate::facts::lambda::BOXES;
@@ -19,7 +20,8 @@ pub(in crate::jvm) struct Query {
     /// The descriptor of each parameter, as far as they are known.
     pub parameters: Option<Vec<Option<String>>>,
     pub view: View,
-    pub in_jdk: bool,
+    /// The package that asks, if it is the JDK's.
+    pub jdk_asker: Option<Region>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -119,14 +121,22 @@ impl fmt::Display for Query {
             Name::Computed => &"<name>",
         });
         let declared = if self.scope == Scope::Declared { "declared " } else { "" };
-        write!(out, "{declared}{}{} {filter}{}", self.sort, self.view, if self.in_jdk { " for the JDK" } else { "" })
+        write!(out, "{declared}{}{} {filter}", self.sort, self.view)?;
+        self.jdk_asker.iter().try_for_each(|asker| write!(out, " for {asker}"))
     }
 }
 
 impl BodyBuilder<'_> {
     /// A query for any name and parameters.
     pub(super) fn query(&self, sort: Sort, scope: Scope, view: View) -> Query {
-        Query { sort, scope, name: Name::Any, parameters: None, view, in_jdk: self.in_jdk() }
+        Query {
+            sort,
+            scope,
+            name: Name::Any,
+            parameters: None,
+            view,
+            jdk_asker: self.in_jdk().then(|| Region::of(self.classes, self.method.class)),
+        }
     }
 
     /// The members of the classes in `holder` that fit the query, and the names in `name` if there is one.

@@ -11,6 +11,7 @@ mod guesses;
 mod handles;
 mod lookup;
 mod names;
+mod nearness;
 mod proxies;
 mod relays;
 mod serialization;

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::aspects::Aspect;
+use super::nearness::Region;
 use super::subjects::Subject;
 use crate::facts::Id;
 use crate::jvm::body::{BodyBuilder, Call, Op, Value};
@@ -17,6 +18,9 @@ use crate::jvm::descriptor;
 pub(super) const OTHER_CONSTANTS: &str = "<string constant>";
 /// A pattern that matches more classes says nothing about them.
 const MOST_MATCHES: usize = 256;
+
+/// Resources of libraries that name more library classes describe a framework, of which a program uses a small part.
+const MOST_IN_LIBRARY_RESOURCES: usize = 64;
 
 /// A name in which `*` stands for any text.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -81,10 +85,6 @@ pub(super) fn is_identifier(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c != '.' && is_name_character(c))
 }
 
-pub(super) fn jdk_package(classes: &Classes, class: ClassId) -> Option<Box<str>> {
-    (classes[class].origin == Origin::Jdk).then(|| classes[class].package().into())
-}
-
 /// The class that `Class.forName` finds by that name.
 pub(super) fn class_named(classes: &Classes, name: &str) -> Option<ClassId> {
     if name.starts_with('[') {
@@ -117,7 +117,14 @@ pub(super) fn classes_in_resources(classes: &Classes) -> Vec<ClassId> {
         }
     };
     let files: Vec<_> = classes.resources().filter(|resource| is_configuration(&resource.name)).collect();
-    let mut named: Vec<ClassId> = files.into_par_iter().flat_map_iter(named_in).collect();
+    let found: Vec<(Origin, ClassId)> = files
+        .into_par_iter()
+        .flat_map_iter(|file| named_in(file).into_iter().map(|class| (file.origin, class)))
+        .collect();
+    let is_own = |&(file, class): &(Origin, ClassId)| [file, classes.origin(class)].contains(&Origin::Application);
+    let others: FxHashSet<_> = found.iter().filter(|named| !is_own(named)).map(|named| named.1).collect();
+    let counts = |named: &&(Origin, ClassId)| is_own(named) || others.len() <= MOST_IN_LIBRARY_RESOURCES;
+    let mut named: Vec<_> = found.iter().filter(counts).map(|named| named.1).collect();
     let mut seen = FxHashSet::default();
     named.retain(|&class| seen.insert(class));
     named
@@ -131,7 +138,7 @@ impl BodyBuilder<'_> {
 
     /// The classes that the strings in `name` name.
     pub(in crate::jvm) fn classes_named(&mut self, name: Value) -> Value {
-        self.aspect(Aspect::ClassNamed(jdk_package(self.classes, self.method.class)), name)
+        self.aspect(Aspect::ClassNamed(Region::of(self.classes, self.method.class)), name)
     }
 
     /// The concatenation, if its constant pieces say enough about what it may name.

@@ -14,7 +14,7 @@ use crate::jvm::{descriptor, models};
 pub(in crate::jvm) enum Timing {
     /// The action does nothing to this subject.
     Never,
-    /// Once a solve has reached it, which takes another solve.
+    /// It is unlikely to run, so it is offered only for classes that the application has or names.
     OnDemand,
     Ahead,
 }
@@ -107,7 +107,7 @@ impl Action {
         let class = classes.define(&name, || {
             let subject = subject.clone();
             let write = move |body: &mut BodyBuilder<'_>| {
-                body.merges_constants = false;
+                body.merges_constants = subject.origin(body.classes) != Origin::Application;
                 let result = self.write(body, &subject, [body.formals[1], body.formals[2]]);
                 body.give(result);
             };
