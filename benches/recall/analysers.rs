@@ -24,9 +24,9 @@ pub struct Outcome {
     pub cost: Cost,
 }
 
-pub fn pointsto(program: &Program, installed: &Installed, folder: &Path) -> Result<Outcome> {
+pub fn pointsto(binary: &Path, program: &Program, installed: &Installed, folder: &Path) -> Result<Outcome> {
     let results = folder.join("pointsto");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_pointsto"));
+    let mut command = Command::new(binary);
     command.arg("analyze");
     match &installed.boot_jar {
         Some(jar) => command.arg(jar),

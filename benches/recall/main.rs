@@ -36,6 +36,9 @@ struct Arguments {
     /// Leave out the peer, which takes minutes for each program
     #[arg(long)]
     no_peer: bool,
+    /// The binary to measure
+    #[arg(long, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_pointsto"))]
+    pointsto: PathBuf,
     /// Cargo passes this to a benchmark, but not when it only tests that the benchmark starts.
     #[arg(long, hide = true)]
     bench: bool,
@@ -65,12 +68,11 @@ fn print_table(arguments: &Arguments) -> Result<()> {
         arguments.programs.is_empty() || arguments.programs.iter().any(|name| name == program.name)
     };
     PROGRAMS.iter().filter(is_chosen).try_for_each(|program| {
-        print_rows(program, &work, &jdk, !arguments.no_peer)
-            .map_err(|error| format!("{}: {error}", program.name).into())
+        print_rows(program, &work, &jdk, arguments).map_err(|error| format!("{}: {error}", program.name).into())
     })
 }
 
-fn print_rows(program: &Program, work: &Path, jdk: &BTreeSet<String>, with_peer: bool) -> Result<()> {
+fn print_rows(program: &Program, work: &Path, jdk: &BTreeSet<String>, arguments: &Arguments) -> Result<()> {
     let folder = work.join(program.name);
     let installed = install::install(program, &folder)?;
     let ran = cached(&folder.join("ran.json"), || record::record(program, &installed, &folder))?;
@@ -97,8 +99,8 @@ fn print_rows(program: &Program, work: &Path, jdk: &BTreeSet<String>, with_peer:
         println!("| {} |", cells.join(" | "));
         Ok(())
     };
-    print_row("pointsto", &analysers::pointsto(program, &installed, &folder)?)?;
-    if with_peer {
+    print_row("pointsto", &analysers::pointsto(&arguments.pointsto, program, &installed, &folder)?)?;
+    if !arguments.no_peer {
         // The peer's failure is a result too, and as slow to repeat as any.
         let peer = || Ok(analysers::peer(program, &installed, &folder, work).map_err(|error| error.to_string()));
         match cached(&folder.join("peer.json"), peer)? {
