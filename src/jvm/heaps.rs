@@ -16,6 +16,12 @@ impl BodyBuilder<'_> {
     pub fn allocate(&mut self, class: ClassId) -> Value {
         let classes = self.classes;
         let name = &*classes[class].name;
+        // A library's optional dependency. Its object would have no methods, yet pass every cast and get every field.
+        let is_optional =
+            classes[class].origin == Origin::Missing && !name.starts_with("java.") && !name.ends_with("[]");
+        if is_optional && classes[self.method.class].origin == Origin::Library {
+            return Value::NONE;
+        }
         let is_merged = !self.in_application()
             && (matches!(name, "java.lang.String" | "java.lang.StringBuilder" | "java.lang.StringBuffer")
                 || classes.superclasses(class).any(|superclass| classes[superclass].name == "java.lang.Throwable"));

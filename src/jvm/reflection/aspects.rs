@@ -172,7 +172,8 @@ impl Ledger {
     ) {
         let (origin, mention) = (classes[class].origin, self.catalog.entries[of].mention);
         let (by_name, by_wildcard) = self.catalog.is_answered(classes, of, class, query);
-        let likely = Mention { is_doubtful: mention.is_doubtful, ..Mention::default() };
+        let for_jdk = query.jdk_asker.is_some();
+        let likely = Mention { is_doubtful: mention.is_doubtful, for_jdk, for_program: !for_jdk, ..Mention::default() };
         let unknown = || vec![Subject::UnknownMember(query.sort, query.view)];
         let groups = |like: Option<&Pattern>| {
             if !by_wildcard {

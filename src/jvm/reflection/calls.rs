@@ -162,9 +162,10 @@ fn member_call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> Opti
     let found = match (owner, &*classes[call.method].name, &inputs[1..]) {
         ("Method", "invoke", &[receiver, arguments]) => {
             let (site, arguments) = (body.replace(call, this), body.add(Op::ArrayLoad, &[arguments]));
-            return Some(
-                body.wrapping_exceptions(|body| body.for_each(Action::Invoke, this, [receiver, arguments], Some(site))),
-            );
+            let methods = body.add(Op::Filter(call.class), &[this]);
+            return Some(body.wrapping_exceptions(|body| {
+                body.for_each(Action::Invoke, methods, [receiver, arguments], Some(site))
+            }));
         }
         ("Constructor", "newInstance", &[arguments]) => {
             let count = body.listed(arguments).map(|listed| listed.len());
@@ -321,7 +322,7 @@ impl BodyBuilder<'_> {
     fn construct(&mut self, constructors: Value, count: Option<usize>, arguments: Value, site: Value) -> Value {
         let guessed = self.guess(Wanted::Constructors(count, View::Plain), constructors);
         let constructors = self.merge(&[constructors, guessed]);
-        self.for_each(Action::Invoke, constructors, [Value::NONE, arguments], Some(site))
+        self.for_each(Action::Construct { in_jdk: self.in_jdk() }, constructors, [Value::NONE, arguments], Some(site))
     }
 
     pub(super) fn enum_constants(&mut self, classes: Value) -> Value {

@@ -100,8 +100,8 @@ impl Ledger {
         place: Option<(Text, u32)>,
     ) -> Heap {
         let (known, origin) = (self.catalog.entries.len(), classes[writer].origin);
-        let mention =
-            Mention { is_constant: true, is_loaded, by_application: origin == Origin::Application, is_doubtful: false };
+        let (by_application, for_jdk) = (origin == Origin::Application, origin == Origin::Jdk);
+        let mention = Mention { is_loaded, by_application, for_jdk, for_program: !for_jdk, ..Mention::CONSTANT };
         let id = self.entry(classes, subject.clone(), mention);
         let heap = self.catalog.entries[id].heap;
         if subject.topic() == Topic::Names || is_loaded {

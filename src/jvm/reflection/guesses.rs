@@ -136,7 +136,8 @@ impl Tracer<'_> {
                 }
             }
             Op::Each { action: Action::Invoke, .. } if self.in_application => {
-                for lookup in self.definitions(inputs[0]) {
+                // The methods come through a filter.
+                for lookup in graph.inputs[inputs[0].index()].iter().flat_map(|&methods| self.definitions(methods)) {
                     if let Op::Reflect(aspect) = &graph.ops[lookup]
                         && let Aspect::Members(Query { name: Name::Is(name), .. }) = &**aspect
                     {
@@ -207,7 +208,7 @@ impl Ledger {
             }
         };
         let unknown = self.entry(classes, unknown, Mention::default());
-        self.add_aspects(classes, unknown, text, found, Mention::LOADED, None);
+        self.add_aspects(classes, unknown, text, found, Mention { for_program: true, ..Mention::LOADED }, None);
     }
 }
 

@@ -126,7 +126,7 @@ pub(super) fn classes_in_resources(classes: &Classes) -> Vec<ClassId> {
     let counts = |named: &&(Origin, ClassId)| is_own(named) || others.len() <= MOST_IN_LIBRARY_RESOURCES;
     let mut named: Vec<_> = found.iter().filter(counts).map(|named| named.1).collect();
     let mut seen = FxHashSet::default();
-    named.retain(|&class| seen.insert(class));
+    named.retain(|&class| seen.insert(class) && classes.missing_ancestor(class).is_none());
     named
 }
 

@@ -79,7 +79,10 @@ impl Catalog {
                 let is_own = entry.writers.contains(asker);
                 (is_literal && (origin == Origin::Application || is_own), is_constructor && is_own)
             }
-            (Origin::Application, None) => (true, true),
+            // Objects with a missing supertype pass every cast, so they are not made on the off chance.
+            (Origin::Application, None) => {
+                (true, !is_constructor || is_near || is_loaded || classes.missing_ancestor(class).is_none())
+            }
             (Origin::Library, None) => (is_literal || is_near, is_near || is_constructor && is_loaded),
             (_, None) => {
                 let is_common = matches!(classes[class].package(), "java.lang" | "java.util");

@@ -48,8 +48,12 @@ pub(in crate::jvm) enum Action {
     OnClass(&'static ClassAction),
     /// The same, but not for the many library classes that only `getClass` and the like give.
     OnNamedClass(&'static ClassAction),
-    /// The receiver, and all arguments at once. Calls a method, constructor or handle.
+    /// The receiver, and all arguments at once. Calls a method or handle.
     Invoke,
+    /// Nothing, and all arguments. Constructors mix in caches, so the JDK and the program each run only their own.
+    Construct {
+        in_jdk: bool,
+    },
     /// The base.
     Get,
     /// The base and the value.
@@ -73,6 +77,8 @@ impl Action {
         match self {
             Action::OnClass(action) | Action::OnNamedClass(action) => action.name,
             Action::Invoke => "invoke",
+            Action::Construct { in_jdk: false } => "newInstance",
+            Action::Construct { in_jdk: true } => "newInstanceForJdk",
             Action::Get => "get",
             Action::Set => "set",
             Action::Annotations => "annotations",
@@ -92,9 +98,14 @@ impl Action {
                 (subject.origin(classes) != Origin::Jdk || mention.by_application)
                     && !annotations::written_on(classes, subject, self).is_empty(),
             ),
-            (Action::Invoke | Action::Get | Action::Set, Subject::Members(members)) => {
-                let is_field = members.view == View::Plain && members.sort(classes) == Sort::Field;
-                Timing::Ahead.only_if(is_field != (self == Action::Invoke) && members.view != View::RecordComponent)
+            (_, Subject::Members(members)) => {
+                Timing::Ahead.only_if(match (members.view, members.sort(classes), self) {
+                    (View::Plain, Sort::Constructor, Action::Construct { in_jdk: true }) => mention.for_jdk,
+                    (View::Plain, Sort::Constructor, Action::Construct { in_jdk: false }) => mention.for_program,
+                    (View::Plain, Sort::Field, _) => matches!(self, Action::Get | Action::Set),
+                    (View::Plain, Sort::Constructor, _) | (View::RecordComponent, ..) => false,
+                    _ => self == Action::Invoke,
+                })
             }
             _ => Timing::Never,
         }
@@ -123,7 +134,10 @@ impl Action {
             (Action::OnClass(action) | Action::OnNamedClass(action), &Subject::Class(class)) => {
                 return (action.write)(body, class, [first, second]);
             }
-            (Action::Invoke | Action::Get | Action::Set, Subject::Members(Members { ids, view, .. })) => {
+            (
+                Action::Invoke | Action::Construct { .. } | Action::Get | Action::Set,
+                Subject::Members(Members { ids, view, .. }),
+            ) => {
                 let receiver = body.add(Op::Filter(ids[0].class), &[first]);
                 let use_member = |&member: &MemberId| match Sort::of(&classes[member]) {
                     Sort::Field if self == Action::Set || *view == View::Setter => {

@@ -71,11 +71,20 @@ pub(in crate::jvm) struct Mention {
     pub by_application: bool,
     /// Only by a name that ends in anything, which is more often a message. Nothing is translated ahead for it.
     pub is_doubtful: bool,
+    /// For members: who has looked them up.
+    pub for_jdk: bool,
+    pub for_program: bool,
 }
 
 impl Mention {
-    pub(super) const CONSTANT: Mention =
-        Mention { is_constant: true, is_loaded: false, by_application: false, is_doubtful: false };
+    pub(super) const CONSTANT: Mention = Mention {
+        is_constant: true,
+        is_loaded: false,
+        by_application: false,
+        is_doubtful: false,
+        for_jdk: false,
+        for_program: false,
+    };
     pub(super) const LOADED: Mention = Mention { is_loaded: true, ..Mention::CONSTANT };
 
     pub(super) fn and(self, other: Mention) -> Mention {
@@ -84,6 +93,8 @@ impl Mention {
             is_loaded: self.is_loaded || other.is_loaded,
             by_application: self.by_application || other.by_application,
             is_doubtful: self.is_doubtful && other.is_doubtful,
+            for_jdk: self.for_jdk || other.for_jdk,
+            for_program: self.for_program || other.for_program,
         }
     }
 }
