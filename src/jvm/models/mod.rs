@@ -53,6 +53,13 @@ pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
             body.call(call, inputs);
             inputs[0]
         }
+        // The shared code of `append` and its kin would hand each caller every builder of the program.
+        ("java.lang.StringBuilder" | "java.lang.StringBuffer", _)
+            if classes.described(descriptor::result(&method.descriptor)) == Some(call.method.class) =>
+        {
+            body.call(call, inputs);
+            inputs[0]
+        }
         ("java.security.AccessController", "doPrivileged" | "doPrivilegedWithCombiner") if inputs.len() > 1 => {
             do_privileged(body, call, inputs[1])
         }

@@ -169,13 +169,13 @@ impl BodyBuilder<'_> {
 
     /// What was appended to a string builder, if it is new and nothing else has been done with it.
     pub(super) fn appended(&self, builder: Value) -> Option<Vec<Piece<'static>>> {
-        let start = self.builder_behind(builder);
+        let start = self.definition(builder);
         if !matches!(self.graph.ops[start.index()], Op::New(_) | Op::Shared(..)) {
             return None;
         }
         let mut pieces = Vec::new();
         for (op, inputs) in self.graph.ops.iter().zip(&self.graph.inputs).skip(start.index()) {
-            match (op, inputs.iter().rposition(|&input| self.builder_behind(input) == start)) {
+            match (op, inputs.iter().rposition(|&input| self.definition(input) == start)) {
                 (Op::Merge, _) | (_, None) => {}
                 (&Op::Call(call, _), Some(0)) => match (&*self.classes[call.method].name, &inputs[1..]) {
                     (CONSTRUCTOR, [] | [Value::NONE]) => {}
@@ -186,18 +186,6 @@ impl BodyBuilder<'_> {
             }
         }
         Some(pieces)
-    }
-
-    /// Looks through calls of `append`.
-    fn builder_behind(&self, value: Value) -> Value {
-        let mut value = self.definition(value);
-        while let Op::Call(call, _) = self.graph.ops[value.index()]
-            && *self.classes[call.method].name == *"append"
-            && self.is_builder(call)
-        {
-            value = self.definition(self.graph.inputs[value.index()][0]);
-        }
-        value
     }
 
     pub(super) fn is_builder(&self, call: Call) -> bool {
