@@ -73,7 +73,7 @@ fn extract_then_analyze_gives_the_same_files() {
     let Some(workspace) = compiled() else { return };
     workspace.ok("analyze classes -o out");
     workspace.ok("extract classes -o facts --threads 1");
-    workspace.ok("analyze facts -o again");
+    assert_eq!(workspace.ok("analyze facts -o again").stderr, "", "our own facts give no warning");
     for file in workspace.list("out").iter().filter(|file| file.ends_with(".csv")) {
         assert!(workspace.read(&format!("out/{file}")) == workspace.read(&format!("again/{file}")), "{file}");
     }

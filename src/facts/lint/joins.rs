@@ -29,13 +29,26 @@ struct Join {
 const JOINS: [Join; 7] = [
     Join {
         users: &[("ActualArg", "site"), ("ActualReturn", "site"), ("ReceiverType", "site"), ("CallThrow", "site")],
-        partners: &[("VCall", "site"), ("SCall", "site"), ("SpecialCall", "site"), ("Gap", "site")],
+        partners: &[
+            ("VCall", "site"),
+            ("SCall", "site"),
+            ("SpecialCall", "site"),
+            ("ReflectiveCall", "site"),
+            ("Gap", "site"),
+        ],
         demand: Demand::EachRow,
         problem: "no call has the site",
     },
     Join {
         users: &[("HeapType", "heap"), ("SharedHeap", "heap")],
-        partners: &[("Alloc", "heap")],
+        partners: &[
+            ("Alloc", "heap"),
+            ("HeapAspect", "heap"),
+            ("HeapAspect", "result"),
+            ("HeapAspect", "name"),
+            ("TypeAspect", "result"),
+            ("HeapAction", "heap"),
+        ],
         demand: Demand::EachRow,
         problem: "nothing allocates the object",
     },
@@ -97,7 +110,8 @@ impl Join {
             Demand::EachRowIfAny => !partners.is_empty(),
             Demand::SomeRow => !partners.is_empty() && alone.count == source.lines.len(),
         };
-        let files: Vec<_> = self.partners.iter().map(|(relation, _)| format!("`{relation}`")).collect();
+        let mut files: Vec<_> = self.partners.iter().map(|(relation, _)| format!("`{relation}`")).collect();
+        files.dedup();
         let files = if files.is_empty() { "the other files".to_owned() } else { files.join(", ") };
         let warning = alone.warning(facts, source, column, |name| format!("{} `{name}`", self.problem));
         Some(
