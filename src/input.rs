@@ -40,6 +40,8 @@ pub struct Program {
     /// The fact folders and `.pts` files.
     fact_paths: Vec<PathBuf>,
     warnings: Vec<Warning>,
+    /// Once a scout has run, whether it was field-insensitive. The same scout would find nothing more.
+    scouted: Option<bool>,
 }
 
 enum Source {
@@ -118,7 +120,7 @@ impl Program {
         if let (Source::Jvm(extraction), false) = (&mut source, fact_paths.is_empty()) {
             extraction.translate_more(&[])?;
         }
-        Ok(Program { source, fact_paths, warnings })
+        Ok(Program { source, fact_paths, warnings, scouted: None })
     }
 
     /// The facts. Solving may add to those of JVM code, and never changes an id.
@@ -166,8 +168,10 @@ impl Program {
     ) -> Result<Solution> {
         if self.may_grow()
             && let Some(scout) = solver.scout()
+            && self.scouted != Some(scout.is_field_insensitive())
         {
             self.solve(&scout)?;
+            self.scouted = Some(scout.is_field_insensitive());
         }
         if let Source::Jvm(extraction) = &mut self.source
             && solver.assumes_every_class()

@@ -110,6 +110,10 @@ impl Solver {
         })
     }
 
+    pub(crate) fn is_field_insensitive(&self) -> bool {
+        self.field_insensitive
+    }
+
     /// Whether classes that nothing instantiates count as receivers.
     pub(crate) fn assumes_every_class(&self) -> bool {
         matches!(self.analysis.0, Kind::Cha)
