@@ -8,7 +8,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result, Warning};
-use crate::facts::{self, Facts, Method};
+use crate::facts::{self, Facts, Method, TABLE_EXTENSIONS};
 use crate::output::manifest::{Contents, Manifest};
 use crate::{Solution, Solver, jvm, notation};
 
@@ -70,7 +70,9 @@ fn holds_facts(path: &Path) -> Result<bool> {
     let refuse = |problem: &str, help: &str| Err(Error::new(problem).at(path.display()).help(help));
     match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "pts" => Ok(true),
-        "csv" | "tsv" | "facts" => refuse("this file is one relation, not a program", "give the folder that holds it"),
+        extension if TABLE_EXTENSIONS.contains(&extension) => {
+            refuse("this file is one relation, not a program", "give the folder that holds it")
+        }
         "c" | "ll" | "bc" => refuse("C and LLVM IR are not supported", "give JVM code, a fact folder or a `.pts` file"),
         _ => Ok(false),
     }
@@ -248,7 +250,7 @@ fn hash(path: &Path, is_facts: bool) -> io::Result<[u8; 32]> {
     };
     let entries = walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_passed_over(entry)).flatten();
     let is_table = |file: &PathBuf| {
-        file.extension().is_some_and(|own| ["csv", "tsv", "facts"].iter().any(|table| own.eq_ignore_ascii_case(table)))
+        file.extension().is_some_and(|own| TABLE_EXTENSIONS.iter().any(|table| own.eq_ignore_ascii_case(table)))
     };
     let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
     let files: Vec<PathBuf> = files.filter(|file| !is_facts || is_table(file)).collect();

@@ -6,7 +6,7 @@ use super::records::Records;
 use crate::error::{Error, Result, Warning};
 use crate::facts::{RELATIONS, Relation};
 
-const TABLE_EXTENSIONS: [&str; 3] = ["csv", "tsv", "facts"];
+pub(crate) const TABLE_EXTENSIONS: [&str; 3] = ["csv", "tsv", "facts"];
 /// What a relation is saved as by mistake.
 const OTHER_EXTENSIONS: [&str; 9] = ["", "txt", "tab", "cvs", "fact", "xlsx", "xls", "ods", "gz"];
 const RESULT_NAMES: [&str; 7] =

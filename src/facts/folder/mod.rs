@@ -8,6 +8,7 @@ mod write;
 
 use std::path::Path;
 
+pub(crate) use listing::TABLE_EXTENSIONS;
 pub use write::write_folder;
 
 use super::text_file::read_text;
