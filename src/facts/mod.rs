@@ -1,5 +1,6 @@
 //! Programs as relations: the only thing that a front end hands to the solver.
 
+mod application;
 pub mod cell;
 mod doop;
 mod folder;

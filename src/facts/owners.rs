@@ -1,7 +1,5 @@
 //! Which method each variable belongs to. The facts do not say, so it follows from the statements.
 
-use rustc_hash::FxHashSet;
-
 use super::ids::{Channel, Id, IdVec, Method, Site, Var};
 use super::schema::Facts;
 use crate::union_find::UnionFind;
@@ -28,14 +26,6 @@ impl Owner {
 
     fn and(self, method: Method) -> Owner {
         if self == Owner::None || self == Owner::Method(method) { Owner::Method(method) } else { Owner::Several }
-    }
-}
-
-impl Facts {
-    /// The methods that the application's classes declare.
-    pub(crate) fn application_methods(&self) -> FxHashSet<Method> {
-        let classes: FxHashSet<_> = self.application_type.iter().map(|row| row.0).collect();
-        self.method_owner.iter().filter(|row| classes.contains(&row.1)).map(|row| row.0).collect()
     }
 }
 
