@@ -111,6 +111,10 @@ relations! {
     Derive derive(to: Var, from: Var);
     /// an argument, or else the result, of a call whose effect the caller's own statements give; no object passes
     ModelledValue modelled_value(site: Site, var: Var, index: Option<u32>);
+    /// `method` reads a `char` or `byte`; a static field has no base, and an array's element no field
+    CharLoad char_load(method: Method, base: Option<Var>, field: Option<Field>);
+    /// `method` writes one, likewise
+    CharStore char_store(method: Method, base: Option<Var>, field: Option<Field>);
     /// an annotation on a method or on one of its parameters, also an inherited one or one on another annotation
     Annotation annotation(method: Method, annotation: Text, index: Option<u32>);
     /// a type of taint labels: they pass the filters of all other types, and its own filter passes only its subtypes
