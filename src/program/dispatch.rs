@@ -106,7 +106,7 @@ impl Dispatch {
         if ty == hierarchy.untyped {
             targets.extend(all.iter().map(|&(_, method)| method));
         } else if defined_by(Definer::Type(ty)).next().is_none() {
-            reach(ty, |ty| {
+            reach([ty], |ty| {
                 let before = targets.len();
                 targets.extend(defined_by(Definer::Type(ty)));
                 let is_overridden = targets.len() > before;

@@ -1,11 +1,15 @@
 //! Subtyping, with the defaults for types that the facts say nothing about.
+//!
+//! The closure can be the square of the facts, so it is listed only for the types that are asked about.
 
 use std::cell::OnceCell;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::facts::{Facts, Id, IdVec, Type};
+use crate::groups::{Groups, grouped};
 
 /// Whether one type is a subtype of another.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -23,19 +27,15 @@ struct Node {
     in_subtype_row: bool,
     missing: bool,
     is_label: bool,
-    ancestors: OnceCell<Ancestors>,
-}
-
-#[derive(Clone)]
-struct Ancestors {
-    /// Sorted, and including the type itself.
-    known: Vec<Type>,
-    complete: bool,
+    /// Both are sorted, and include the type itself.
+    ancestors: OnceCell<Vec<Type>>,
+    descendants: OnceCell<Vec<Type>>,
 }
 
 pub struct Hierarchy {
     nodes: IdVec<Type, Node>,
-    descendants: OnceCell<IdVec<Type, Vec<Type>>>,
+    children: OnceCell<Groups<Type, Type>>,
+    open: OnceCell<FixedBitSet>,
     /// The type of objects that have none.
     pub untyped: Type,
 }
@@ -54,7 +54,7 @@ impl Hierarchy {
             nodes[array].component = Some(component);
         }
         let untyped = nodes.push(Node::default());
-        Hierarchy { nodes, descendants: OnceCell::new(), untyped }
+        Hierarchy { nodes, children: OnceCell::new(), open: OnceCell::new(), untyped }
     }
 
     /// A new type for objects that may have any of `types`.
@@ -85,7 +85,16 @@ impl Hierarchy {
 
     /// Whether the type may have supertypes that the facts do not give.
     pub fn is_open(&self, ty: Type) -> bool {
-        !self.ancestors(ty).complete || self.nodes[ty].is_label
+        self.open.get_or_init(|| self.open_types()).contains(ty.index())
+    }
+
+    fn open_types(&self) -> FixedBitSet {
+        let those = |is: fn(&Node) -> bool| self.types().filter(move |&ty| is(&self.nodes[ty]));
+        let arrays = grouped(self.types().filter_map(|array| Some((self.component(array)?, array))));
+        let undescribed = reach(those(|node| !node.in_subtype_row), |ty| self.children(ty));
+        // An array's supertypes follow from its component's, so a missing one leaves both open.
+        let missing = reach(those(|node| node.missing), |ty| self.children(ty).chain(arrays.of(&ty).iter().copied()));
+        undescribed.into_iter().chain(missing).chain(those(|node| node.is_label)).map(Type::index).collect()
     }
 
     /// Whether the type may be such a supertype.
@@ -95,29 +104,17 @@ impl Hierarchy {
 
     /// The type itself and every supertype that the facts give it.
     pub fn supertypes(&self, ty: Type) -> &[Type] {
-        &self.ancestors(ty).known
+        self.nodes[ty].ancestors.get_or_init(|| sorted(reach([ty], |ty| self.supers(ty).iter().copied())))
     }
 
     /// The type itself and every subtype that the facts give it.
     pub fn descendants(&self, ty: Type) -> &[Type] {
-        let all = self.descendants.get_or_init(|| {
-            let mut all = IdVec::filled(Vec::new(), self.nodes.len());
-            self.types().for_each(|sub| self.ancestors(sub).known.iter().for_each(|&parent| all[parent].push(sub)));
-            all
-        });
-        &all[ty]
+        self.nodes[ty].descendants.get_or_init(|| sorted(reach([ty], |ty| self.children(ty))))
     }
 
-    fn ancestors(&self, ty: Type) -> &Ancestors {
-        self.nodes[ty].ancestors.get_or_init(|| {
-            let mut known = reach(ty, |ty| self.supers(ty).iter().copied());
-            known.sort_unstable();
-            // An array's supertypes follow from its component's, so a missing one leaves both open.
-            let related = reach(ty, |ty| self.supers(ty).iter().copied().chain(self.component(ty)));
-            let complete = known.iter().all(|&ty| self.nodes[ty].in_subtype_row)
-                && !related.iter().any(|&ty| self.nodes[ty].missing);
-            Ancestors { known, complete }
-        })
+    fn children(&self, ty: Type) -> impl Iterator<Item = Type> {
+        let pairs = || self.types().flat_map(|sub| self.supers(sub).iter().map(move |&parent| (parent, sub)));
+        self.children.get_or_init(|| grouped(pairs())).of(&ty).iter().copied()
     }
 
     /// A rank for each type that keeps the subtypes of a type together, as far as one order can.
@@ -138,9 +135,18 @@ impl Hierarchy {
     }
 }
 
-/// `start` and every type that `next` leads to from it, each once.
-pub(super) fn reach<Next: IntoIterator<Item = Type>>(start: Type, mut next: impl FnMut(Type) -> Next) -> Vec<Type> {
-    let (mut found, mut seen, mut at) = (vec![start], FxHashSet::from_iter([start]), 0);
+fn sorted(mut types: Vec<Type>) -> Vec<Type> {
+    types.sort_unstable();
+    types
+}
+
+/// The distinct `starts` and every type that `next` leads to from them, each once.
+pub(super) fn reach<Next: IntoIterator<Item = Type>>(
+    starts: impl IntoIterator<Item = Type>,
+    mut next: impl FnMut(Type) -> Next,
+) -> Vec<Type> {
+    let mut found = Vec::from_iter(starts);
+    let (mut seen, mut at) = (found.iter().copied().collect::<FxHashSet<_>>(), 0);
     while let Some(&ty) = found.get(at) {
         found.extend(next(ty).into_iter().filter(|&other| seen.insert(other)));
         at += 1;
