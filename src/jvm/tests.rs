@@ -1,5 +1,8 @@
 //! The JDK is the largest body of bytecode at hand; `JAVA_HOME` chooses which one is tried.
 
+#[path = "../../tests/common/mod.rs"]
+mod common;
+
 use rayon::prelude::*;
 
 use super::class_path::ClassPath;
@@ -10,9 +13,8 @@ use super::{Jdk, Options, body_of};
 
 #[test]
 fn every_method_of_the_jdk_translates() {
-    if let Err(error) = Jdk::Default.home() {
-        assert!(std::env::var_os("CI").is_none(), "{error}");
-        return eprintln!("skipped: needs a JDK");
+    if Jdk::Default.home().is_err() {
+        return common::skip("a JDK");
     }
     let found = ClassPath::open(&Options::default()).unwrap().classes;
     let names: Vec<_> = found.iter().map(|class| class.name.clone()).collect();

@@ -1,6 +1,8 @@
 //! Tests of the C front end: each annotated program under `programs/` with each compiler, and tests of its inputs.
 
 mod annotated;
+#[path = "../common/mod.rs"]
+mod common;
 mod inputs;
 mod order;
 #[allow(dead_code)]
@@ -18,11 +20,13 @@ fn is_installed(tool: &str) -> bool {
 fn main() {
     let has_clang = is_installed("clang") && is_installed("llvm-dis");
     if !has_clang {
-        assert!(std::env::var_os("CI").is_none(), "these tests need `clang` and `llvm-dis` on PATH");
-        eprintln!("skipped: the tests that need `clang` and `llvm-dis`, since one of them is not on PATH");
+        common::skip("`clang` and `llvm-dis`");
     }
     // The text of the IR differs between versions.
     let newest = (15..40).rev().map(|version| format!("clang-{version}")).find(|clang| is_installed(clang));
+    if has_clang && newest.is_none() {
+        common::skip("a `clang-15` or later beside the default one");
+    }
     let compilers = ["clang".to_owned()].into_iter().chain(newest);
     let trial = |&(name, test): &(&str, fn())| {
         Trial::test(name, move || {

@@ -3,6 +3,8 @@
 mod annotated;
 mod bootstraps;
 mod class_bytes;
+#[path = "../common/mod.rs"]
+mod common;
 mod inputs;
 mod support;
 mod taint;
@@ -15,8 +17,7 @@ use libtest_mimic::{Arguments, Trial};
 fn main() {
     let has_jdk = toolchain::toolchain(0).is_some();
     if !has_jdk {
-        assert!(std::env::var_os("CI").is_none(), "these tests need `javac` and `jar` on PATH");
-        eprintln!("skipped: the tests that need a JDK, since there is no `javac` on PATH");
+        common::skip("a JDK");
     }
     let trial = |&(name, test): &(&str, fn())| {
         Trial::test(name, move || {
