@@ -8,7 +8,6 @@ mod batches;
 pub mod call_site;
 mod class_init;
 pub mod context_insensitive;
-
 mod exceptions;
 mod field_addresses;
 pub mod hierarchy;

@@ -7,10 +7,10 @@
 use std::sync::Arc;
 
 use super::context_insensitive::ContextInsensitive;
-use crate::engine::{Domain, Progress};
+use crate::engine::Domain;
 use crate::program::Program;
 
 /// The data structures that turn the rules into Steensgaard's analysis.
-pub fn domain(program: Program, progress: Arc<Progress>) -> Domain {
-    Domain::new(program, Arc::new(ContextInsensitive), progress).unifying()
+pub fn domain(program: Program) -> Domain {
+    Domain::new(program, Arc::new(ContextInsensitive)).unifying()
 }

@@ -23,9 +23,8 @@ mod union_find;
 mod wildcard;
 mod wording;
 
-pub use engine::Progress;
 pub use engine::policy::{ContextPolicy, Receiver};
 pub use error::{Error, Result, Warning};
 pub use facts::Facts;
 pub use solution::Solution;
-pub use solver::{Analysis, Engine, Solver};
+pub use solver::{Analysis, Engine, Growth, Part, Progress, Solver};

@@ -1,9 +1,15 @@
 //! The `pointsto` command.
 
+#[cfg(not(feature = "mimalloc"))]
+use std::alloc::System as Allocator;
+
 #[cfg(feature = "mimalloc")]
+use mimalloc::MiMalloc as Allocator;
+use pointsto::cli::{self, StopWhenRefused};
+
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: StopWhenRefused<Allocator> = StopWhenRefused(Allocator);
 
 fn main() -> std::process::ExitCode {
-    pointsto::cli::main()
+    cli::main()
 }

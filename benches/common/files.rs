@@ -10,19 +10,26 @@ use walkdir::WalkDir;
 
 use super::Result;
 
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 pub fn workload(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/workloads").join(name)
+    repository("benches/workloads").join(name)
 }
 
 /// Replaces `copy` with a workload's folder.
 pub fn copy_workload(name: &str, copy: &Path) -> Result<()> {
-    let workload = workload(name);
+    copy_folder(&workload(name), copy)
+}
+
+pub fn copy_folder(folder: &Path, copy: &Path) -> Result<()> {
     if copy.exists() {
         fs::remove_dir_all(copy)?;
     }
-    for file in files_under(&workload)? {
+    for file in files_under(folder)? {
         fs::create_dir_all(copy.join(&file).parent().unwrap_or(copy))?;
-        fs::copy(workload.join(&file), copy.join(&file))?;
+        fs::copy(folder.join(&file), copy.join(&file))?;
     }
     Ok(())
 }
@@ -37,6 +44,14 @@ pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+/// The bytes of a file, or of all files under a folder.
+pub fn size(path: &Path) -> Result<u64> {
+    let sizes = WalkDir::new(path)
+        .into_iter()
+        .map(|entry| Ok(Some(entry?.metadata()?).filter(|it| it.is_file()).map_or(0, |it| it.len())));
+    sizes.sum()
 }
 
 pub fn cached<T: Serialize + DeserializeOwned>(file: &Path, compute: impl FnOnce() -> Result<T>) -> Result<T> {

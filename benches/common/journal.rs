@@ -125,10 +125,6 @@ impl<Figures: Serialize + DeserializeOwned> Journal<Figures> {
         Ok(())
     }
 
-    pub fn wants(&self, row: &Row, version: &str) -> bool {
-        self.next_run(row, version).is_some()
-    }
-
     fn next_run(&self, row: &Row, version: &str) -> Option<usize> {
         let known = &self.measurements[if self.effort.again { self.inherited } else { 0 }..];
         let run = match known.iter().rfind(|last| last.row == *row).filter(|last| last.version == version) {
@@ -148,6 +144,13 @@ impl<Figures: Serialize + DeserializeOwned> Journal<Figures> {
         runs.drain(..runs.iter().rposition(|measurement| measurement.run == 0)?);
         runs.sort_by(|a, b| a.cost.seconds.total_cmp(&b.cost.seconds));
         Some(runs[runs.len() / 2])
+    }
+
+    /// The tools that have a row for `analysis`, in the order of their first runs.
+    pub fn tools_of(&self, analysis: &str) -> Vec<&str> {
+        let rows = self.measurements.iter().map(|run| &run.row).filter(|row| row.analysis == analysis);
+        let mut seen = BTreeSet::new();
+        rows.map(|row| row.tool.as_str()).filter(|&tool| seen.insert(tool)).collect()
     }
 
     /// The builds that the rows were last measured with.

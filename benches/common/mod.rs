@@ -1,6 +1,7 @@
 //! What all benchmarks share: options, processes, the file of measurements, and tables.
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
+pub mod crates;
 pub mod files;
 pub mod journal;
 pub mod pointsto;

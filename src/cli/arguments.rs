@@ -41,6 +41,10 @@ pub(super) enum Command {
     Why(super::why::WhyArgs),
     /// Write a result folder as one HTML page to explore offline
     Report(super::report::ReportArgs),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
 }
 
 #[derive(Args, Default)]
@@ -145,7 +149,8 @@ impl SolverArgs {
 
 #[derive(Args)]
 pub(super) struct AnalyzeArgs {
-    /// context-insensitive, K-call-site, K-object, K-type (K from 1 to 3, also with +heap), flow-sensitive, steensgaard, cha or rta
+    /// context-insensitive, K-call-site, K-object, K-type (K from 1 to 3; also with selective- before or +heap after),
+    /// flow-sensitive, steensgaard, cha or rta
     #[arg(short, long, default_value_t)]
     pub analysis: Analysis,
     #[command(flatten)]

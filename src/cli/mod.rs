@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod dot;
 mod limits;
+mod manual;
 mod memory;
 mod print;
 mod progress;
@@ -26,6 +27,7 @@ use crate::input::Program;
 use crate::output::FactFolder;
 use crate::{Analysis, Solver};
 use arguments::{Cli, Command, ExtractArgs, InputArgs};
+pub use limits::StopWhenRefused;
 use progress::Status;
 
 const HAS_FINDINGS: u8 = 1;
@@ -63,6 +65,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli, out: &mut impl Write) -> Result<ExitCode, Stop> {
+    if matches!(cli.command, Command::Extract(_) | Command::Why(_)) {
+        limits::suggest_no_analysis();
+    }
     limits::watch(cli.limits)?;
     match cli.command {
         Command::Analyze(args) => analyze::run(&args, out)?,
@@ -76,6 +81,8 @@ fn run(cli: Cli, out: &mut impl Write) -> Result<ExitCode, Stop> {
         Command::Report(args) => report::run(&args, out)?,
         Command::Why(args) => why::run(&args, out)?,
         Command::Query(args) => query::run(&args, out)?,
+        Command::Completions { shell } => manual::completions(shell, out)?,
+        Command::Man => manual::man_page(out)?,
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)

@@ -20,7 +20,7 @@ fn style(details: &str) -> ProgressStyle {
 
 impl Drop for Status {
     fn drop(&mut self) {
-        limits::report(Activity { solve: None, line: None });
+        limits::report(Activity::UNKNOWN);
     }
 }
 
@@ -34,7 +34,7 @@ impl Status {
     }
 
     pub fn stage(&self, name: &'static str) {
-        limits::report(Activity { solve: None, line: self.0.clone() });
+        limits::report(Activity { stage: Some(name), solve: None, line: self.0.clone() });
         if let Some(bar) = &self.0 {
             bar.set_style(style(""));
             bar.set_message(name);
@@ -45,7 +45,11 @@ impl Status {
     pub fn solving(&self, solver: Solver, analysis: &Analysis) -> Solver {
         let progress = Arc::new(Progress::default());
         let solver = solver.progress(progress.clone());
-        limits::report(Activity { solve: Some((analysis.clone(), progress.clone())), line: self.0.clone() });
+        limits::report(Activity {
+            stage: None,
+            solve: Some((analysis.clone(), progress.clone())),
+            line: self.0.clone(),
+        });
         let Some(bar) = &self.0 else { return solver };
         bar.set_style(style(": {counts}").with_key(
             "counts",

@@ -4,10 +4,11 @@
 //! frame's first slot. Variables without contexts make up the frame of the program's root method, at slot zero.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, Objects, Slot};
+use super::{Context, Objects, Slot, Tally};
 use crate::facts::{Id, IdVec, Method, Var, ids};
 use crate::program::Program;
 use crate::solution::CallingContext;
@@ -35,6 +36,7 @@ pub struct Contexts {
     offsets: IdVec<Var, Offset>,
     locals: IdVec<Method, Vec<Var>>,
     frames: RefCell<Frames>,
+    tally: Arc<Tally>,
 }
 
 #[derive(Default)]
@@ -60,14 +62,14 @@ impl Frames {
 }
 
 impl Contexts {
-    pub fn new(program: &Program) -> Contexts {
+    pub fn new(program: &Program, tally: Arc<Tally>) -> Contexts {
         let mut locals = IdVec::filled(Vec::new(), program.method_count);
         let place = |(var, &home): (Var, &Method)| {
             locals[home].push(var);
             Offset((locals[home].len() as u32 - 1) | if home == program.root { Offset::GLOBAL } else { 0 })
         };
         let offsets = program.homes.iter().map(place).collect();
-        let contexts = Contexts { offsets, locals, frames: RefCell::default() };
+        let contexts = Contexts { offsets, locals, frames: RefCell::default(), tally };
         contexts.context(CallingContext::EMPTY, program.root);
         contexts
     }
@@ -79,10 +81,13 @@ impl Contexts {
             if is_empty { *frames.empty.grow_to(method) } else { frames.ordinary.get(&(calling, method)).copied() };
         known.unwrap_or_else(|| {
             let context = frames.add(calling, method, self.locals[method].len());
-            frames.ordinary.insert((calling, method), context);
             if is_empty {
                 frames.empty[method] = Some(context);
+            } else {
+                frames.ordinary.insert((calling, method), context);
             }
+            self.tally.contexts.add(1);
+            self.tally.method_contexts[method].add(1);
             context
         })
     }
@@ -118,10 +123,6 @@ impl Contexts {
     pub fn variable_at(&self, slot: Slot) -> (Context, Var) {
         let frame = self.frame_of(slot);
         (frame.context, self.locals[frame.method][slot.index() - frame.context.index()])
-    }
-
-    pub fn ordinary_count(&self) -> usize {
-        self.frames.borrow().ordinary.len()
     }
 
     pub fn locals(&self, method: Method) -> &[Var] {

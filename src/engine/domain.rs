@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::contexts::Contexts;
 use super::filters::Filters;
@@ -11,7 +10,7 @@ use super::objects::{Memo, Pool};
 use super::policy::{ContextPolicy, Receiver};
 use super::shifts::Shifted;
 use super::unify::Unifier;
-use super::{Context, Object, Objects};
+use super::{Context, Object, Objects, Tally};
 use crate::facts::{Heap, Method};
 use crate::program::Program;
 use crate::solution::{CallingContext, ContextObject};
@@ -19,33 +18,10 @@ use crate::solution::{CallingContext, ContextObject};
 // Rules see no local variables, so the domain is lent to the thread for the length of a solve.
 scoped_tls::scoped_thread_local!(static CURRENT: Domain);
 
-/// How far a solve has come. Another thread may read it meanwhile.
-#[derive(Default, Debug)]
-pub struct Progress {
-    reachable: AtomicU64,
-    rounds: AtomicU64,
-}
-
-impl Progress {
-    /// The methods reached so far, each counted once for every context.
-    pub fn reachable(&self) -> u64 {
-        self.reachable.load(Ordering::Relaxed)
-    }
-
-    /// The rounds of the rules so far.
-    pub fn rounds(&self) -> u64 {
-        self.rounds.load(Ordering::Relaxed)
-    }
-
-    pub(super) fn count_round(&self, reachable: usize) {
-        self.reachable.store(reachable as u64, Ordering::Relaxed);
-        self.rounds.fetch_add(1, Ordering::Relaxed);
-    }
-}
-
 pub struct Domain {
     pub program: Program,
     pub policy: Arc<dyn ContextPolicy>,
+    pub tally: Arc<Tally>,
     pub(super) contexts: Contexts,
     pub(super) space: ObjectSpace,
     pub(super) pool: RefCell<Pool>,
@@ -57,14 +33,14 @@ pub struct Domain {
     pub(super) in_waves: bool,
     /// Whether some cells are due to get objects although no rule may write to them again.
     pub(super) has_more: Cell<bool>,
-    pub(super) progress: Arc<Progress>,
 }
 
 impl Domain {
-    pub fn new(program: Program, policy: Arc<dyn ContextPolicy>, progress: Arc<Progress>) -> Domain {
+    pub fn new(program: Program, policy: Arc<dyn ContextPolicy>) -> Domain {
+        let tally = Arc::new(Tally::new(&program));
         Domain {
-            contexts: Contexts::new(&program),
-            space: ObjectSpace::new(&program),
+            contexts: Contexts::new(&program, tally.clone()),
+            space: ObjectSpace::new(&program, tally.clone()),
             pool: RefCell::default(),
             filters: RefCell::default(),
             aspects: RefCell::default(),
@@ -74,7 +50,7 @@ impl Domain {
             has_more: Cell::new(false),
             program,
             policy,
-            progress,
+            tally,
         }
     }
 

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Object, Slot};
+use super::{Object, Slot, Tally};
 use crate::facts::{Field, Heap, Id, IdVec, Type};
 use crate::program::Program;
 use crate::solution::{CallingContext, ContextObject};
@@ -18,6 +19,7 @@ pub struct ObjectSpace {
     objects: RefCell<Numbered<Object, ContextObject>>,
     types: RefCell<IdVec<Object, Type>>,
     fields: RefCell<Numbered<Slot, (Object, Field)>>,
+    tally: Arc<Tally>,
 }
 
 struct Numbered<I, K> {
@@ -27,7 +29,7 @@ struct Numbered<I, K> {
 
 impl ObjectSpace {
     /// Objects of related types get neighbouring ids, so that typed sets are dense and a cast is a few masks.
-    pub fn new(program: &Program) -> ObjectSpace {
+    pub fn new(program: &Program, tally: Arc<Tally>) -> ObjectSpace {
         let rank = program.hierarchy.preorder();
         let mut heaps: Vec<_> = program.heaps.iter().map(|(heap, info)| ((rank[info.ty], info.ty), heap)).collect();
         heaps.sort_unstable();
@@ -45,6 +47,7 @@ impl ObjectSpace {
             objects: RefCell::new(Numbered { ids: FxHashMap::default(), keys }),
             types: RefCell::new(heaps.iter().map(|&(_, heap)| program.heaps[heap].ty).collect()),
             fields: RefCell::new(Numbered { ids: FxHashMap::default(), keys: IdVec::default() }),
+            tally,
         }
     }
 
@@ -57,6 +60,7 @@ impl ObjectSpace {
         *ids.entry(named).or_insert_with(|| {
             let ty = self.type_of(plain);
             self.types.borrow_mut().push(ty);
+            self.tally.heap_contexts[named.heap].add(1);
             keys.push(named)
         })
     }

@@ -13,14 +13,16 @@ pub mod policy;
 mod project;
 pub mod providers;
 pub mod shifts;
+mod tally;
 pub mod tuples;
 mod unify;
 pub mod values;
 pub mod words;
 
-pub use domain::{Domain, Progress};
+pub use domain::Domain;
 pub use objects::Objects;
 pub use project::Derived;
+pub use tally::Tally;
 
 crate::facts::ids! {
     /// A method's calling context. Each method has its own ids, which lets a variable's cell be found by addition.

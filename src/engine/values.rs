@@ -74,7 +74,7 @@ pub fn without_address(objects: &Objects) -> Objects {
 pub fn with_sets<T>(solve: impl FnOnce() -> T) -> T {
     let nothing = Facts::default();
     let (program, _) = Program::new(&nothing, &Owners::new(&nothing, &[]), Reading::default());
-    Domain::new(program, Arc::new(ContextInsensitive), Arc::default()).enter(solve)
+    Domain::new(program, Arc::new(ContextInsensitive)).enter(solve)
 }
 
 impl Key for (Value, ()) {

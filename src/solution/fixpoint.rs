@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::semantics::Semantics;
 use super::{Callees, CallingContext, ContextObject, Contexts, PointsTo, SetId};
-use crate::engine::Object;
-use crate::engine::words::{self, Word};
+pub(crate) use crate::engine::Object;
+pub(crate) use crate::engine::words::{self, Word};
 use crate::facts::{Field, Heap, Id, IdVec, Method, Site, Var, ids};
 
 ids! {

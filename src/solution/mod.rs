@@ -38,7 +38,7 @@ pub struct Solution {
     pub(crate) call_graph: Vec<(Method, Site, Method)>,
     pub(crate) unresolved: Vec<Unresolved>,
     pub(crate) counts: Counts,
-    pub(crate) owners: Owners,
+    pub(crate) owners: Arc<Owners>,
     pub(crate) fixpoint: Option<fixpoint::Fixpoint>,
     pub(crate) field_insensitive: bool,
     /// Present if the analysis is flow-sensitive.

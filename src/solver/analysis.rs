@@ -82,7 +82,9 @@ impl Analysis {
         match self.0 {
             Kind::Sensitive(flavour, depths) => Some(Analysis(Kind::Selective(flavour, depths, None))),
             Kind::Selective(..) | Kind::Custom(..) | Kind::FlowSensitive => Some(Analysis::default()),
-            Kind::Insensitive | Kind::Steensgaard | Kind::Cha | Kind::Rta => None,
+            Kind::Insensitive => Some(Analysis(Kind::Steensgaard)),
+            Kind::Steensgaard | Kind::Cha => Some(Analysis(Kind::Rta)),
+            Kind::Rta => None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod counts;
+mod progress;
 #[cfg(test)]
 mod properties;
 #[cfg(test)]
@@ -14,11 +15,13 @@ use std::sync::Arc;
 
 pub use analysis::Analysis;
 use analysis::Kind;
+use progress::Subject;
+pub use progress::{Growth, Part, Progress};
 
-use crate::engine::{Domain, Progress};
+use crate::engine::{Derived, Domain};
 use crate::error::{Error, Result};
-use crate::facts::{Facts, IdVec, Method, Owners, Site};
-use crate::program::{Batching, Program, Reading, reflection};
+use crate::facts::{Facts, IdVec, Method, Owners, Signature, Site};
+use crate::program::{Batching, Program, Reading, Statements, reflection};
 use crate::solution::fixpoint::Fixpoint;
 use crate::solution::semantics::Semantics;
 use crate::solution::{Counts, Solution};
@@ -60,7 +63,7 @@ pub struct Solver {
     engine: Engine,
     field_insensitive: bool,
     keep_contexts: bool,
-    progress: Arc<Progress>,
+    progress: Option<Arc<Progress>>,
     /// Tests choose their own.
     batching: Option<Batching>,
     flow_budget: Option<usize>,
@@ -74,7 +77,7 @@ impl Solver {
             engine: Engine::default(),
             field_insensitive: false,
             keep_contexts: false,
-            progress: Arc::default(),
+            progress: None,
             batching: None,
             flow_budget: None,
         }
@@ -107,7 +110,7 @@ impl Solver {
     /// Reports to `progress` while solving.
     #[must_use]
     pub fn progress(self, progress: Arc<Progress>) -> Solver {
-        Solver { progress, ..self }
+        Solver { progress: Some(progress), ..self }
     }
 
     /// The solver that finds out which methods this one needs translated, if that is another one.
@@ -167,29 +170,55 @@ impl Solver {
             unifying: matches!(self.analysis.0, Kind::Steensgaard),
             batching: (self.engine == Engine::Sets && has_points_to).then(|| self.batching()),
         };
-        let owners = Owners::new(facts, &[]);
+        let owners = Arc::new(Owners::new(facts, &[]));
         let (program, statements) = Program::new(facts, &owners, reading);
         let selectors = statements.vcall.iter().map(|&(_, selector, ..)| selector).collect::<Vec<_>>();
         let domain = match self.analysis.0 {
-            Kind::Steensgaard => rules::steensgaard::domain(program, self.progress.clone()),
-            _ => Domain::new(program, self.analysis.policy(), self.progress.clone()).in_waves(),
+            Kind::Steensgaard => rules::steensgaard::domain(program),
+            _ => Domain::new(program, self.analysis.policy()).in_waves(),
         };
 
-        let derived = domain.enter(|| match (&self.analysis.0, self.engine) {
+        let solve = || {
+            let derived = domain.enter(|| self.derive(statements, facts, &domain));
+            let solution = self.project(&derived, &domain, facts, owners.clone(), &selectors);
+            let rows = self.keep_contexts.then(|| derived.with_contexts(&domain, facts, &solution.points_to));
+            (solution, rows)
+        };
+        let subject = Subject { analysis: &self.analysis, facts, owners: &owners };
+        let (mut solution, rows) = match &self.progress {
+            Some(progress) => progress.watch(domain.tally.clone(), subject, solve),
+            None => solve(),
+        };
+        let semantics = || Semantics::new(domain.program, domain.policy, selectors, reading);
+        solution.fixpoint = rows.map(|rows| Fixpoint::new(rows, semantics()));
+        Ok(solution)
+    }
+
+    fn derive(&self, statements: Statements, facts: &Facts, domain: &Domain) -> Derived {
+        match (&self.analysis.0, self.engine) {
             (Kind::Cha, _) => rules::hierarchy::solve(statements, facts, domain.program.possible_types(facts)),
             (Kind::Rta, _) => rules::hierarchy::solve(statements, facts, Vec::new()),
             (_, Engine::Sets) => rules::solve(statements),
             (_, Engine::Textbook) => rules::textbook::solve(statements),
-        });
+        }
+    }
 
-        let points_to = derived.points_to(&domain, facts);
-        let (mut edges, mut reachable) = (derived.call_edges(&domain), derived.reachable_methods(&domain));
+    /// The solution without contexts. `selectors` holds the solver's signature for each VCall row of the facts.
+    fn project(
+        &self,
+        derived: &Derived,
+        domain: &Domain,
+        facts: &Facts,
+        owners: Arc<Owners>,
+        selectors: &[Signature],
+    ) -> Solution {
+        let (mut edges, mut reachable) = (derived.call_edges(domain), derived.reachable_methods(domain));
         reflection::hide_relays(facts, &owners, &mut edges, &mut reachable);
         let mut solution = Solution {
             fixpoint: None,
             field_insensitive: self.field_insensitive,
             timelines: None,
-            points_to,
+            points_to: derived.points_to(domain, facts),
             field_names: domain.program.field_names.clone(),
             reachable,
             call_graph: with_callers(facts, &edges),
@@ -205,14 +234,10 @@ impl Solver {
             edges.dedup();
         }
         solution.counts = counts::count(&solution, facts, &domain.program, &edges);
-        solution.unresolved = unresolved::find(&solution, facts, &domain.program, &selectors, has_points_to);
+        solution.unresolved =
+            unresolved::find(&solution, facts, &domain.program, selectors, self.analysis.has_points_to());
         solution.warnings = warnings::find(&solution, facts);
-        if self.keep_contexts {
-            let rows = derived.with_contexts(&domain, facts, &solution.points_to);
-            let semantics = Semantics::new(domain.program, domain.policy, selectors, reading);
-            solution.fixpoint = Some(Fixpoint::new(rows, semantics));
-        }
-        Ok(solution)
+        solution
     }
 }
 

@@ -4,13 +4,17 @@ mod alias;
 mod analyze;
 mod bad_input;
 mod check;
+#[path = "../common/mod.rs"]
+mod common;
 mod compare;
 mod flow;
 mod folders;
 mod java;
 mod limits;
+mod manual;
 mod observed;
 mod query;
+mod readme;
 mod scope;
 #[cfg(feature = "sql")]
 mod sql;

@@ -1,7 +1,6 @@
 //! `why`, on fact folders and, where there is a JDK, on Java.
 
 use std::fs;
-use std::process::Command;
 
 use crate::workspace::{IDENTITY, Workspace, assert_mentions};
 
@@ -159,19 +158,11 @@ const ZOO: &str = "public class Zoo {
 
 #[test]
 fn java_steps_have_the_statements_and_lines_of_the_source() {
-    if Command::new("javac").arg("-version").output().is_err() && std::env::var_os("CI").is_none() {
-        return eprintln!("skipped: there is no javac");
-    }
     let workspace = Workspace::new();
     workspace.write("Zoo.java", ZOO);
-    assert!(
-        Command::new("javac")
-            .args(["-g", "-d", "classes", "Zoo.java"])
-            .current_dir(workspace.path("."))
-            .status()
-            .unwrap()
-            .success()
-    );
+    if !workspace.javac(&["Zoo.java"]) {
+        return;
+    }
     workspace.ok("analyze classes --jdk none -a 1-object -o out");
     let (apple, copy) = ("Zoo.java:15: `apple = new long[]`", "Zoo.java:16: `copy = apple`");
     let stored = ["Zoo.java:20: `box.set(copy)`", "Zoo.java:4: `this.item = value`", "Zoo.java:21: `got = box.item`"];

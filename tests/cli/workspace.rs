@@ -94,11 +94,11 @@ impl Workspace {
     /// Compiles files into `classes`, and says whether there is a JDK to do so.
     pub fn javac(&self, files: &[&str]) -> bool {
         let javac = Command::new("javac").args(["-g", "-d", "classes"]).args(files).current_dir(self.0.path()).status();
-        if javac.is_err() && std::env::var_os("CI").is_none() {
-            eprintln!("skipped: there is no javac");
+        let Ok(status) = javac else {
+            crate::common::skip("`javac`");
             return false;
-        }
-        assert!(javac.expect("CI has a JDK").success());
+        };
+        assert!(status.success());
         true
     }
 

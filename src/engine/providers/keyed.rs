@@ -19,6 +19,9 @@ pub trait Key: Copy + Eq + Hash + 'static {
     fn find(self, domain: &Domain) -> Option<Slot>;
     fn at(slot: Slot, domain: &Domain) -> Self;
 
+    /// Counts the objects that the cell has gained.
+    fn tally(self, _gained: usize, _: &Domain) {}
+
     /// A cell that no statement mentions. The kind of cell that has one sets the pace of the solve.
     fn idle(_: &Domain) -> Option<(Slot, Self)> {
         None
@@ -41,6 +44,11 @@ impl Key for (Context, Var) {
         domain.contexts.variable_at(slot)
     }
 
+    #[inline]
+    fn tally(self, gained: usize, domain: &Domain) {
+        domain.tally.in_variable[self.1].add(gained);
+    }
+
     fn idle(domain: &Domain) -> Option<(Slot, Self)> {
         Some((Context::new(0), domain.program.idle).locate(domain))
     }
@@ -59,6 +67,11 @@ impl Key for (Object, Field) {
 
     fn at(slot: Slot, domain: &Domain) -> Self {
         domain.space.field_at(slot)
+    }
+
+    #[inline]
+    fn tally(self, gained: usize, domain: &Domain) {
+        domain.tally.in_fields[domain.space.named(self.0).heap].add(gained);
     }
 }
 

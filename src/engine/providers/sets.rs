@@ -123,7 +123,7 @@ where
             let (queues, pool) = (&mut new.new, &mut *domain.pool.borrow_mut());
             let idle = <(A, B)>::idle(domain);
             if idle.is_some() {
-                domain.progress.count_round(domain.contexts.ordinary_count());
+                domain.tally.rounds.add(1);
                 queues.start_wave_if_due();
             }
             if let Some(unifier) = &domain.unifier {
@@ -148,8 +148,13 @@ where
             let rests = idle.is_some() && domain.in_waves;
             queues.drain(pool, |slot, (a, b), arrived, pool| {
                 let is_request = arrived.is_empty();
-                let added = pool.grow(total.total.grow_to(slot), arrived);
+                let held = total.total.grow_to(slot);
+                let before = held.len();
+                let added = pool.grow(held, arrived);
                 let has_grown = !added.is_empty();
+                if has_grown {
+                    (a.clone(), b.clone()).tally(held.len() - before, domain);
+                }
                 if has_grown || is_request {
                     delta.delta.push(slot, (a, b, added));
                 }

@@ -19,7 +19,7 @@ fn in_domain(test: impl FnOnce(Context)) {
     }
     let (program, _) = Program::new(&facts, &Owners::new(&facts, &[]), Reading::default());
     let root = program.root;
-    Domain::new(program, Arc::new(ContextInsensitive), Arc::default()).enter(|| test(initial(root)));
+    Domain::new(program, Arc::new(ContextInsensitive)).enter(|| test(initial(root)));
 }
 
 fn seeds(ctx: Context, pairs: &[(usize, usize)]) -> Vec<(Context, Var, Heap)> {
