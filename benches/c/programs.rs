@@ -1,13 +1,13 @@
 //! The C programs, at pinned versions: their IR, and what runs under their workloads.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
 
 use crate::calls::{Call, Trace, source_name};
-use crate::common::{Result, files, process};
+use crate::common::{Result, crates, files, process};
 
 pub struct Program {
     /// Also the folder under `workloads/` with its `main.c`.
@@ -44,25 +44,11 @@ impl Program {
         let trace = files::cached(&folder.join("ran.json"), || {
             let place = folder.join("workload");
             files::copy_workload(self.name, &place)?;
-            let sources = self.fetch(&folder.join("fetch"))?;
+            let sources = crates::fetch(self.package, &folder.join("fetch"))?.join(self.sources.0);
             self.make_ir(&sources, &place, &ir)?;
             self.trace(&sources, &place)
         })?;
         Ok((ir, trace))
-    }
-
-    /// Has Cargo download the crate, and finds the sources in it.
-    fn fetch(&self, project: &Path) -> Result<PathBuf> {
-        let (name, version) = self.package;
-        let package = "[package]\nname = 'fetch'\nedition = '2024'\n[lib]\npath = 'none.rs'\n[workspace]";
-        fs::create_dir_all(project)?;
-        fs::write(project.join("Cargo.toml"), format!("{package}\n[dependencies]\n{name} = '={version}'\n"))?;
-        let metadata =
-            process::output(Command::new("cargo").current_dir(project).args(["metadata", "--format-version=1"]))?;
-        let metadata: Value = serde_json::from_str(&metadata)?;
-        let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == name);
-        let manifest = package.and_then(|package| package["manifest_path"].as_str()).ok_or("Cargo lists no sources")?;
-        Ok(Path::new(manifest).with_file_name(self.sources.0))
     }
 
     fn clang(&self, sources: &Path, place: &Path) -> Result<Command> {

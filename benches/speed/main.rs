@@ -1,9 +1,8 @@
-//! Measures whole processes of `pointsto`, Tai-e and SPARK on Java programs, and `pointsto`'s other commands.
+//! Measures whole processes of `pointsto`, Tai-e and SPARK on Java programs.
 //!
 //! `docs/benchmarks.md` gives the method.
 
 mod chart;
-mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 #[path = "../jvm/mod.rs"]
@@ -11,13 +10,11 @@ mod jvm;
 mod tables;
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::Commands;
 use crate::common::journal::{Effort, Journal};
 use crate::common::{Result, is_chosen};
 use crate::jvm::analysers::{ANALYSES, Analysis, Precision, TOOLS, Tool};
@@ -33,22 +30,8 @@ struct Arguments {
     analyses: Vec<String>,
     #[arg(long, value_delimiter = ',', default_values = ["pointsto", "tai-e", "spark"])]
     tools: Vec<Tool>,
-    /// Measure one part alone
-    #[arg(long)]
-    only: Option<Part>,
-    /// A folder of Doop's facts, to measure with the other commands
-    #[arg(long, value_name = "PATH", value_parser = common::absolute)]
-    doop: Option<PathBuf>,
     #[command(flatten)]
     effort: Effort,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Part {
-    /// The tools side by side
-    Analyses,
-    /// Small inputs, Doop's facts, writing, `why` and `check`
-    Commands,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,29 +46,20 @@ fn main() -> ExitCode {
     arguments.options.setup.run(|| {
         let work = &arguments.options.setup.work;
         let mut journal = Journal::open(&work.join("speed.jsonl"), arguments.effort)?;
-        let mut commands = Commands::open(&arguments.options.setup, arguments.effort)?;
         if arguments.effort.runs > 0 {
-            measure(&arguments, &mut journal, &mut commands)?;
+            measure(&arguments, &mut journal)?;
         }
-        let tables = tables::all(&journal) + &commands.tables();
+        let tables = tables::all(&journal);
         print!("{tables}");
         fs::write(work.join("speed.md"), tables)?;
         Ok(fs::write(work.join("speed.svg"), chart::svg(&journal))?)
     })
 }
 
-fn measure(arguments: &Arguments, journal: &mut Journal<Figures>, commands: &mut Commands) -> Result<()> {
-    let analyses: Vec<_> =
-        ANALYSES.into_iter().filter(|analysis| is_chosen(analysis.name, &arguments.analyses)).collect();
-    let with_commands = arguments.only != Some(Part::Analyses) && arguments.tools.contains(&Tool::Pointsto);
-    if with_commands {
-        commands.measure_folders(arguments.doop.as_deref())?;
-    }
+fn measure(arguments: &Arguments, journal: &mut Journal<Figures>) -> Result<()> {
     arguments.options.for_each_subject(|subject| {
-        if arguments.only != Some(Part::Commands) {
-            analyses.iter().try_for_each(|&analysis| measure_tools(subject, analysis, arguments, journal))?;
-        }
-        if with_commands { commands.measure_program(subject, &analyses) } else { Ok(()) }
+        let mut analyses = ANALYSES.into_iter().filter(|analysis| is_chosen(analysis.name, &arguments.analyses));
+        analyses.try_for_each(|analysis| measure_tools(subject, analysis, arguments, journal))
     })
 }
 
