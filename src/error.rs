@@ -26,7 +26,10 @@ impl Error {
         let help = match cause.kind() {
             std::io::ErrorKind::NotFound => "check the spelling of the path",
             std::io::ErrorKind::PermissionDenied => "check the permissions of the path",
-            std::io::ErrorKind::StorageFull => "free some space, or choose another disk",
+            std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => {
+                "free some space, or choose another disk"
+            }
+            std::io::ErrorKind::FileTooLarge => "raise the limit on the size of files, or choose another disk",
             _ => "check the path and run the command again",
         };
         Error::new(format!("cannot {action} `{}`: {cause}", path.display())).help(help)

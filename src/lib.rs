@@ -12,6 +12,7 @@ pub mod input;
 pub mod jvm;
 pub mod llvm;
 pub mod notation;
+mod one_folder;
 pub mod output;
 mod program;
 pub mod query;

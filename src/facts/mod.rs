@@ -14,7 +14,7 @@ mod schema;
 mod table;
 pub(crate) mod text_file;
 
-pub(crate) use folder::TABLE_EXTENSIONS;
+pub(crate) use folder::{FactFiles, TABLE_EXTENSIONS};
 pub use folder::{is_fact_folder, read_folder, write_folder};
 pub use ids::{Channel, Field, Heap, Id, Method, Signature, Site, Text, Type, Var};
 pub(crate) use ids::{IdVec, ids};

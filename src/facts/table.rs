@@ -49,6 +49,11 @@ pub struct Relation {
 }
 
 impl Relation {
+    /// The file that it is written to.
+    pub(crate) fn file_name(&self) -> String {
+        format!("{}.csv", self.name)
+    }
+
     /// The header row of its file, such as `to,from`.
     pub fn header(&self) -> String {
         self.columns.iter().map(|column| column.name).collect::<Vec<_>>().join(",")

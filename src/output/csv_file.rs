@@ -1,23 +1,17 @@
 //! A CSV file that is written from cells that are already escaped.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, Write};
 
-use super::manifest::{Checksum, Checksummed};
+use super::draft::DraftFile;
 
-/// Small enough to stay in the processor's cache between being filled, checksummed and written.
-const BUFFER_BYTES: usize = 256 << 10;
-
-pub(super) struct CsvFile {
-    out: BufWriter<Checksummed<File>>,
+pub(super) struct CsvFile<'a> {
+    out: &'a mut DraftFile,
     prefix: Vec<u8>,
     rows: u64,
 }
 
-impl CsvFile {
-    pub fn create(path: &Path, header: &[&str]) -> io::Result<CsvFile> {
-        let mut out = BufWriter::with_capacity(BUFFER_BYTES, Checksummed::new(File::create(path)?));
+impl<'f> CsvFile<'f> {
+    pub fn new(out: &'f mut DraftFile, header: &[&str]) -> io::Result<Self> {
         writeln!(out, "{}", header.join(","))?;
         Ok(CsvFile { out, prefix: Vec::new(), rows: 0 })
     }
@@ -43,9 +37,7 @@ impl CsvFile {
         Ok(())
     }
 
-    /// The number of rows, and the checksum of the file.
-    pub fn finish(mut self) -> io::Result<(u64, Checksum)> {
-        self.out.flush()?;
-        Ok((self.rows, self.out.get_ref().checksum()))
+    pub fn rows_written(&self) -> u64 {
+        self.rows
     }
 }

@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 use super::Relation;
 use super::ranked::{Rank, Ranked};
 use super::selection::{Selection, sorted};
-use crate::clients::Unknown;
+use crate::clients::{Unknown, must_point_to};
 use crate::facts::{Id, Method, Names, Text};
-use crate::flow::certain_addresses;
 use crate::flow::timeline::LineEnd;
 use crate::query::index::{Entry, FlowIndex, Index, MethodEntry, ObjectEntry, PackedSet, PointerEntry, SiteEntry};
 use crate::query::names::split;
@@ -39,6 +38,7 @@ pub(super) fn build(selection: &Selection<'_>) -> Index {
         leaves_out_libraries: selection.extent.is_partial(),
         heads: texts(&indexer.heads),
         files: texts(&indexer.files),
+        variable_count: Some(selection.vars.iter().count() as u32),
         calls: selection.calls.iter().map(|call| call.map(number)).collect(),
         methods,
         objects,
@@ -116,7 +116,7 @@ impl<'a> Indexer<'a> {
         if !selection.options.writes(Relation::VarPointsTo) && selection.static_fields.is_empty() {
             return Default::default();
         }
-        let (unknown, certain) = (Unknown::find(facts, solution), certain_addresses(facts, solution));
+        let unknown = Unknown::find(facts, solution);
         let (mut sets, mut set_numbers) = (Vec::new(), FxHashMap::<SetId, u32>::default());
         let mut set_number = |set: SetId| {
             *set_numbers.entry(set).or_insert_with(|| {
@@ -143,9 +143,9 @@ impl<'a> Indexer<'a> {
                 may_hold_unknown: unknown.may_be_in_static_field(field),
             });
         }
-        let mut flow = FlowIndex::default();
+        let certain = sorted(must_point_to(facts, solution).into_iter().filter_map(|(var, _)| vars.find(var).map(number)));
+        let mut flow = FlowIndex { certain, ..FlowIndex::default() };
         for (rank, var) in vars.iter() {
-            flow.certain.extend(certain.contains(var.index()).then_some(number(rank)));
             let history = solution.timelines.as_ref().and_then(|timelines| timelines.of(var));
             let history = history.map(|history| history.renumbered(|set| set_number(SetId::new(set as usize))));
             flow.histories.extend(history.map(|history| (number(rank), history)));

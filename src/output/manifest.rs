@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-
-pub(crate) const MANIFEST_FILE: &str = ".pointsto-manifest";
+pub(super) const MANIFEST_FILE: &str = ".pointsto-manifest";
+/// The one file that differs from run to run. It has no checksum, so that manifests do not differ.
+pub(crate) const SUMMARY_FILE: &str = "summary.json";
 
 /// Files up to this size are always checksummed; larger ones only once their time stamp has changed.
 const ALWAYS_CHECKED_BYTES: u64 = 4 << 20;
@@ -24,62 +24,62 @@ pub(crate) enum Contents {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-pub(crate) struct Checksum {
+pub(super) struct Checksum {
     bytes: u64,
     crc32: u32,
 }
 
-/// File names with their checksums. A file that differs from run to run has none, so that manifests do not.
-pub(crate) type Files = BTreeMap<String, Option<Checksum>>;
-
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub contents: Contents,
-    pub files: Files,
+    files: BTreeMap<String, Option<Checksum>>,
+    /// The time stamp of the manifest's own file.
+    #[serde(skip)]
+    stamp: Option<SystemTime>,
 }
 
 impl Manifest {
     /// The manifest of `folder`, if it has one that is ours.
     pub fn read(folder: &Path) -> Option<Manifest> {
-        serde_json::from_slice(&fs::read(folder.join(MANIFEST_FILE)).ok()?).ok()
+        let file = File::open(Some(folder.join(MANIFEST_FILE)).filter(|path| path.is_file())?).ok()?;
+        let manifest = serde_json::from_reader(BufReader::new(&file)).ok()?;
+        Some(Manifest { stamp: file.metadata().and_then(|found| found.modified()).ok(), ..manifest })
     }
 
-    /// Writes the manifest, and gives it and its files one time stamp, which an edit then changes.
-    pub fn write(&self, folder: &Path) -> io::Result<()> {
-        fs::write(folder.join(MANIFEST_FILE), serde_json::to_vec_pretty(self)?)?;
+    /// Writes the manifest of the files in `folder`, and gives it and them one time stamp, which an edit then changes.
+    pub(super) fn write(folder: &Path, contents: Contents, checksums: BTreeMap<String, Checksum>) -> io::Result<()> {
+        let files = checksums.into_iter().map(|(name, sum)| (name.clone(), (name != SUMMARY_FILE).then_some(sum)));
+        let manifest = Manifest { contents, files: files.collect(), stamp: None };
+        fs::write(folder.join(MANIFEST_FILE), serde_json::to_vec_pretty(&manifest)?)?;
         let now = SystemTime::now();
-        self.paths(folder).try_for_each(|path| File::options().write(true).open(path)?.set_modified(now))
+        let mut names = manifest.files.keys().map(String::as_str).chain([MANIFEST_FILE]);
+        names.try_for_each(|name| File::options().write(true).open(folder.join(name))?.set_modified(now))
     }
 
-    fn paths(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
-        self.files.keys().map(String::as_str).chain([MANIFEST_FILE]).map(move |name| folder.join(name))
+    pub(super) fn lists(&self, name: &str) -> bool {
+        self.files.contains_key(name)
     }
 
-    /// Whether `name` is a file of ours that still holds what we wrote.
-    pub fn is_intact(&self, folder: &Path, name: &str) -> Result<bool> {
-        let path = folder.join(name);
-        let check = || {
-            let found = fs::symlink_metadata(&path)?;
-            let Some(written) = self.files.get(name).filter(|_| found.is_file()) else { return Ok(false) };
-            let Some(written) = *written else { return Ok(true) };
-            let untouched = found.modified()? == fs::metadata(folder.join(MANIFEST_FILE))?.modified()?;
-            Ok(found.len() == written.bytes
-                && ((untouched && written.bytes > ALWAYS_CHECKED_BYTES) || Checksum::of_file(&path)? == written))
-        };
-        check().map_err(|cause: io::Error| Error::io("read", &path, &cause))
+    /// Whether `file`, which is read from where it stands, holds what we wrote as `name`.
+    pub fn is_intact(&self, name: &str, file: &File) -> io::Result<bool> {
+        let Some(&written) = self.files.get(name) else { return Ok(false) };
+        let Some(written) = written else { return Ok(true) };
+        let found = file.metadata()?;
+        let is_trusted = written.bytes > ALWAYS_CHECKED_BYTES && Some(found.modified()?) == self.stamp;
+        Ok(found.len() == written.bytes && (is_trusted || Checksum::of(file)? == written))
     }
 }
 
 impl Checksum {
-    pub fn of_file(path: &Path) -> io::Result<Checksum> {
+    fn of(file: &File) -> io::Result<Checksum> {
         let mut sink = Checksummed::new(io::sink());
-        io::copy(&mut BufReader::with_capacity(1 << 17, File::open(path)?), &mut sink)?;
-        Ok(sink.checksum())
+        io::copy(&mut BufReader::with_capacity(1 << 17, file), &mut sink)?;
+        Ok(sink.finish().1)
     }
 }
 
 /// A writer that takes the checksum of what passes through it.
-pub(crate) struct Checksummed<W> {
+pub(super) struct Checksummed<W> {
     inner: W,
     bytes: u64,
     hasher: crc32fast::Hasher,
@@ -90,8 +90,8 @@ impl<W> Checksummed<W> {
         Checksummed { inner, bytes: 0, hasher: crc32fast::Hasher::new() }
     }
 
-    pub fn checksum(&self) -> Checksum {
-        Checksum { bytes: self.bytes, crc32: self.hasher.clone().finalize() }
+    pub fn finish(self) -> (W, Checksum) {
+        (self.inner, Checksum { bytes: self.bytes, crc32: self.hasher.finalize() })
     }
 }
 
@@ -118,12 +118,13 @@ mod tests {
         let path = folder.path().join("Large.csv");
         let fill = |byte: u8| fs::write(&path, vec![byte; ALWAYS_CHECKED_BYTES as usize + 1]).unwrap();
         fill(b'a');
-        let files = Files::from([("Large.csv".to_owned(), Some(Checksum::of_file(&path).unwrap()))]);
-        let manifest = Manifest { contents: Contents::Results, files };
-        manifest.write(folder.path()).unwrap();
+        let open = || File::open(&path).unwrap();
+        let checksums = BTreeMap::from([("Large.csv".to_owned(), Checksum::of(&open()).unwrap())]);
+        Manifest::write(folder.path(), Contents::Results, checksums).unwrap();
+        let manifest = Manifest::read(folder.path()).unwrap();
         for (byte, is_intact) in [(b'a', true), (b'b', false)] {
             fill(byte);
-            assert_eq!(manifest.is_intact(folder.path(), "Large.csv"), Ok(is_intact));
+            assert_eq!(manifest.is_intact("Large.csv", &open()).unwrap(), is_intact);
         }
     }
 }

@@ -1,8 +1,9 @@
-//! Result folders and fact folders. Each appears whole or not at all, and replaces only an earlier one of its kind.
+//! Result folders, fact folders and reports. Each appears whole or not at all, and replaces only an earlier one of its kind.
 
 mod contexts;
 mod csv_file;
 mod destination;
+mod draft;
 mod indexer;
 pub(crate) mod manifest;
 mod points_to_at;
@@ -10,29 +11,28 @@ mod ranked;
 mod relations;
 mod scope;
 mod selection;
+mod staging;
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use indicatif::HumanBytes;
 use rayon::prelude::*;
 
 pub use relations::Relation;
 pub use scope::Scope;
 pub(crate) use scope::{Extent, method_of};
 
-use crate::error::{Error, Result};
-use crate::facts::{self, Facts};
+use crate::error::Result;
+use crate::facts::{self, FactFiles, Facts};
+use crate::query::REPORT_START;
 use crate::query::index::INDEX_FILE;
 use crate::solution::Solution;
 use contexts::ContextRows;
 use csv_file::CsvFile;
 use destination::Destination;
-use manifest::{Checksum, Checksummed, Contents, Files};
+use draft::Draft;
+use manifest::{Contents, SUMMARY_FILE};
 use selection::Selection;
-
-pub(crate) const SUMMARY_FILE: &str = "summary.json";
 
 /// What a result folder holds. Context columns are written if the solution has kept its contexts.
 #[derive(Clone, Debug)]
@@ -71,7 +71,7 @@ pub struct ResultFolder(Destination);
 impl ResultFolder {
     /// Checks that `path` is new, empty or an untouched result folder, and holds none of `inputs`.
     pub fn new(path: &Path, inputs: &[PathBuf]) -> Result<ResultFolder> {
-        Destination::check(path, Contents::Results, inputs).map(ResultFolder)
+        Destination::for_folder(path, Contents::Results, inputs).map(ResultFolder)
     }
 
     /// Writes the relations. `summary` is called after that, and gives the contents of `summary.json`.
@@ -86,59 +86,33 @@ impl ResultFolder {
         let options =
             Options { relations: selection::sorted(options.relations.iter().copied().filter(exists)), ..*options };
         let selection = Selection::new(facts, solution, &options);
-        let mut written = Written { rows: Vec::new(), leaves_out_libraries: selection.extent.is_partial() };
-        self.0.write(|folder| {
-            check_space(folder, selection.points_to_bytes())?;
-            let failed = |cause: io::Error| self.0.failure(&cause);
-            let (relations, index) =
-                rayon::join(|| write_relations(&selection, folder), || write_index(&selection, folder));
-            let mut files = Files::from([(INDEX_FILE.to_owned(), Some(index.map_err(failed)?))]);
-            for (&relation, (rows, checksum)) in options.relations.iter().zip(relations.map_err(failed)?) {
-                files.insert(relation.file_name(), Some(checksum));
-                written.rows.push((relation, rows));
-            }
-            write_summary(&summary(), folder).map_err(failed)?;
-            files.insert(SUMMARY_FILE.to_owned(), None);
-            Ok(files)
-        })?;
-        Ok(written)
+        let draft = self.0.draft(selection.points_to_bytes())?;
+        let write_index = || draft.write(INDEX_FILE, |out| out.write_all(&indexer::build(&selection).to_bytes()));
+        let (rows, index) = rayon::join(|| write_relations(&selection, &draft), write_index);
+        let rows = index.and(rows).map_err(|cause| self.0.failure(&cause))?;
+        let summary = draft.write(SUMMARY_FILE, |out| writeln!(out, "{}", serde_json::to_string_pretty(&summary())?));
+        summary.map_err(|cause| self.0.failure(&cause))?;
+        self.0.put_folder(draft, Contents::Results)?;
+        Ok(Written { rows, leaves_out_libraries: selection.extent.is_partial() })
     }
 }
 
-fn check_space(folder: &Path, needed: u64) -> Result<()> {
-    match destination::free_space(folder) {
-        Some(free) if free < needed => {
-            let (needed, free) = (HumanBytes(needed), HumanBytes(free));
-            Err(Error::new(format!("the results need at least {needed}, but the disk has {free} free"))
-                .help("write fewer files, as with `--relations CallGraph,Reachable`, or choose a more precise `-a`"))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn write_relations(selection: &Selection<'_>, folder: &Path) -> io::Result<Vec<(u64, Checksum)>> {
+/// Gives the number of rows of each.
+fn write_relations(selection: &Selection<'_>, draft: &Draft<'_>) -> io::Result<Vec<(Relation, u64)>> {
     let contexts = selection.solution.contexts().map(|contexts| ContextRows::new(selection, contexts));
     let write = |&relation: &Relation| {
         let (columns, context_columns) = relation.columns();
         let header = [columns, if contexts.is_some() { context_columns } else { &[] }].concat();
-        let mut file = CsvFile::create(&folder.join(relation.file_name()), &header)?;
-        match &contexts {
-            Some(contexts) => contexts.write_rows(relation, &mut file)?,
-            None => selection.write_rows(relation, &mut file)?,
-        }
-        file.finish()
+        draft.write(&relation.file_name(), |out| {
+            let mut file = CsvFile::new(out, &header)?;
+            match &contexts {
+                Some(contexts) => contexts.write_rows(relation, &mut file)?,
+                None => selection.write_rows(relation, &mut file)?,
+            }
+            Ok((relation, file.rows_written()))
+        })
     };
     selection.options.relations.par_iter().with_max_len(1).map(write).collect()
-}
-
-fn write_index(selection: &Selection<'_>, folder: &Path) -> io::Result<Checksum> {
-    let mut file = Checksummed::new(File::create(folder.join(INDEX_FILE))?);
-    file.write_all(&indexer::build(selection).to_bytes())?;
-    Ok(file.checksum())
-}
-
-fn write_summary(summary: &impl serde::Serialize, folder: &Path) -> io::Result<()> {
-    fs::write(folder.join(SUMMARY_FILE), serde_json::to_string_pretty(summary)? + "\n")
 }
 
 /// A place for extracted facts.
@@ -148,22 +122,36 @@ pub struct FactFolder(Destination);
 impl FactFolder {
     /// Checks that `path` is new, empty or an untouched extraction, and holds none of `inputs`.
     pub fn new(path: &Path, inputs: &[PathBuf]) -> Result<FactFolder> {
-        Destination::check(path, Contents::Facts, inputs).map(FactFolder)
+        Destination::for_folder(path, Contents::Facts, inputs).map(FactFolder)
     }
 
     /// Writes the facts.
     pub fn write(&self, facts: &Facts) -> Result<()> {
-        self.0.write(|folder| {
-            facts::write_folder(facts, folder)?;
-            let checksummed = |name: String| Checksum::of_file(&folder.join(&name)).map(|sum| (name, Some(sum)));
-            let files = destination::file_names(folder).and_then(|names| names.into_iter().map(checksummed).collect());
-            files.map_err(|cause| self.0.failure(&cause))
-        })
+        let (draft, files) = (self.0.draft(0)?, FactFiles::new(facts));
+        let write = |file: &facts::Relation| draft.write(&file.file_name(), |out| files.write(file, out));
+        files.relations().into_par_iter().try_for_each(write).map_err(|cause| self.0.failure(&cause))?;
+        self.0.put_folder(draft, Contents::Facts)
+    }
+}
+
+/// A place for a report.
+pub(crate) struct ReportFile(Destination);
+
+impl ReportFile {
+    /// Checks that `path` is new, empty or an earlier report.
+    pub fn new(path: &Path) -> Result<ReportFile> {
+        Destination::for_report(path, REPORT_START).map(ReportFile)
+    }
+
+    pub fn write(&self, page: &str) -> Result<()> {
+        self.0.put_report(page, REPORT_START)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
     use crate::{Analysis, Solver};
 
@@ -175,14 +163,15 @@ mod tests {
         let mut program = crate::input::Program::open(source).unwrap();
         let solution = program.solve(&Solver::new(Analysis::default())).unwrap();
         let options = Options::default();
-        ResultFolder::new(&out, &[]).unwrap().write(program.facts(), &solution, &options, || ()).unwrap();
+        let folder = ResultFolder::new(&out, &[]).unwrap();
+        folder.write(program.facts(), &solution, &options, || ()).unwrap();
 
         let bytes_after_header = |relation: &Relation| {
             fs::read_to_string(out.join(relation.file_name())).unwrap().split_once('\n').unwrap().1.len() as u64
         };
         let written: u64 = Relation::all().iter().filter(|it| it.is_points_to()).map(bytes_after_header).sum();
         assert_eq!(Selection::new(program.facts(), &solution, &options).points_to_bytes(), written);
-        assert!(check_space(&out, written).is_ok());
-        assert_eq!(check_space(&out, u64::MAX).is_err(), cfg!(unix));
+        assert!(folder.0.draft(written).is_ok());
+        assert_eq!(folder.0.draft(u64::MAX).is_err(), cfg!(unix));
     }
 }

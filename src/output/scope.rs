@@ -1,5 +1,7 @@
 //! Which rows are written: those of the application, or all.
 
+use std::cell::LazyCell;
+
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -29,27 +31,29 @@ pub(crate) fn method_of(facts: &Facts, solution: &Solution, var: Var) -> Option<
 pub(crate) struct Extent<'a> {
     facts: &'a Facts,
     solution: &'a Solution,
-    application_types: FixedBitSet,
+    /// `None` if every class is in the scope.
+    classes: Option<FxHashSet<Type>>,
     method_owners: IdVec<Method, Option<Type>>,
     library_fields: FxHashSet<Field>,
 }
 
 impl<'a> Extent<'a> {
     pub fn new(facts: &'a Facts, solution: &'a Solution, scope: Scope) -> Self {
-        let mut application_types = FixedBitSet::with_capacity(facts.names.types.len());
-        application_types.extend(facts.application_type.iter().map(|&(class,)| class.index()));
-        if scope == Scope::All || facts.application_type.is_empty() {
-            application_types.insert_range(..);
-        }
+        let classes = Some(facts.application_classes()).filter(|classes| scope == Scope::App && !classes.is_empty());
+        let is_outside = |class: &Type| classes.as_ref().is_some_and(|classes| !classes.contains(class));
         let mut method_owners = IdVec::filled(None, facts.names.methods.len());
         // Of several owners the application's counts, then the first by name, so that row order does not.
-        let preference = |&class: &Type| (!application_types[class.index()], &facts.names[class]);
+        let preference = |&class: &Type| (is_outside(&class), &facts.names[class]);
         for &(method, class) in &facts.method_owner {
             method_owners[method] = method_owners[method].into_iter().chain([class]).min_by_key(preference);
         }
-        let in_library = facts.field_owner.iter().filter(|(_, class)| !application_types[class.index()]);
+        let in_library = facts.field_owner.iter().filter(|(_, class)| is_outside(class));
         let library_fields = in_library.map(|&(field, _)| field).collect();
-        Extent { facts, solution, application_types, method_owners, library_fields }
+        Extent { facts, solution, classes, method_owners, library_fields }
+    }
+
+    fn has_class(&self, class: Type) -> bool {
+        self.classes.as_ref().is_none_or(|classes| classes.contains(&class))
     }
 
     /// Whether anything is outside the scope.
@@ -58,7 +62,7 @@ impl<'a> Extent<'a> {
     }
 
     pub fn has_method(&self, method: Method) -> bool {
-        self.method_owners[method].is_none_or(|class| self.application_types[class.index()])
+        self.method_owners[method].is_none_or(|class| self.has_class(class))
     }
 
     /// Whether the facts place `method` in a class of the scope.
@@ -94,7 +98,7 @@ impl<'a> Extent<'a> {
         let types_of = |heap: Heap| types.of(&heap).iter().copied();
 
         let allocated = facts.alloc.iter().filter(|(.., method)| method.is_none_or(|method| self.has_method(method)));
-        let instances = facts.heap_type.iter().filter(|(_, class)| self.application_types[class.index()]);
+        let instances = facts.heap_type.iter().filter(|row| self.has_class(row.1));
         kept.extend(allocated.map(|row| row.1.index()).chain(instances.map(|row| row.0.index())));
         let fields = kept.ones().flat_map(|heap| solution.fields(Heap::new(heap)));
         let held = fields.chain(solution.static_fields()).filter(|&&(field, _)| self.has_field(field));
@@ -108,7 +112,8 @@ impl<'a> Extent<'a> {
         let mut searched = FxHashSet::default();
         while let Some((holder, container)) = pending.pop() {
             kept.insert(holder.index());
-            let family = parts.with_supertypes(container);
+            // Most holders have no set that is still to be searched.
+            let family = LazyCell::new(|| parts.with_supertypes(container));
             let in_array = parts.is_array(holder);
             for &(_, set) in
                 solution.fields(holder).iter().filter(|(_, set)| searched.insert((*set, container, in_array)))

@@ -64,17 +64,17 @@ impl<'a> Selection<'a> {
         let cells = bases.ones().flat_map(|base| solution.fields(Heap::new(base))).chain(statics.clone());
         let fields = Ranked::new(cells.clone().map(|&(field, _)| field), |field| solution.field_name(facts, field));
 
-        let mut is_written = vec![false; solution.points_to.sets.len()];
+        let mut is_written = IdVec::<SetId, bool>::default();
         for set in cells.map(|&(_, set)| set).chain(vars.iter().map(|(_, var)| solution.set_of(var))) {
-            is_written[set.index()] = true;
+            *is_written.grow_to(set) = true;
         }
         let histories = solution.timelines.iter().flat_map(|it| &it.histories).filter(|row| vars.find(row.0).is_some());
-        histories.flat_map(|(_, history)| history.sets()).for_each(|set| is_written[set as usize] = true);
+        histories.flat_map(|(_, history)| history.sets()).for_each(|set| *is_written.grow_to(SetId::new(set as usize)) = true);
         let by_name = |(set, &is_written): (usize, &bool)| {
             let members = if is_written { solution.set(SetId::new(set)) } else { &[] };
             sorted(members.iter().map(|&heap| heaps.rank(heap)))
         };
-        let sets: Vec<_> = is_written.par_iter().enumerate().map(by_name).collect();
+        let sets: Vec<_> = is_written.as_slice().par_iter().enumerate().map(by_name).collect();
 
         let reachable = solution.reachable().iter().filter(|&&method| extent.has_method(method));
         Selection {
@@ -100,7 +100,7 @@ impl<'a> Selection<'a> {
         &self.sets[set]
     }
 
-    /// The sets that are written, and the others as empty ones.
+    /// The sets that are written, with empty ones for those between them.
     pub fn sets(&self) -> impl Iterator<Item = &[Rank]> {
         self.sets.iter().map(|(_, members)| members.as_slice())
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
 
 use super::index::{Entry, PointerEntry};
 use super::resolve::Search;
@@ -118,10 +119,12 @@ impl Results {
             Some((file, number, _)) => Some(Line { file: Some(file), number }),
             None => line.map(Line::parse).transpose()?,
         };
-        let versions = self.pointer(name, |found| line.into_iter().for_each(|line| self.keep_in_scope(found, line)))?;
+        let files = line.map(|line| self.files_of(line)).unwrap_or_default();
+        let versions =
+            self.pointer(name, |found| line.into_iter().for_each(|line| self.keep_in_scope(found, line, &files)))?;
         let mut held = Held { states: Vec::new(), notes: Vec::new() };
         if let Some(line) = line.filter(|_| !flow.ends.is_empty()) {
-            let ends = self.ends(line, &self.index.pointers[versions[0]].entry)?;
+            let ends = self.ends(line, &files, &self.index.pointers[versions[0]].entry)?;
             for (at, history) in versions.iter().filter_map(|&at| Some((at, flow.history(at)?))) {
                 held.states.extend(history.on(ends).into_iter().map(|state| (&self.index.pointers[at], state)));
                 if ends.iter().all(|end| history.after(end.point).is_none()) {
@@ -140,26 +143,28 @@ impl Results {
     }
 
     /// Of several variables with one short name, keeps those that exist at the line.
-    fn keep_in_scope(&self, found: &mut Vec<usize>, line: Line<'_>) {
+    fn keep_in_scope(&self, found: &mut Vec<usize>, line: Line<'_>, files: &[u32]) {
         let entry = |at: usize| &self.index.pointers[at].entry;
         let is_followed = |&&at: &&usize| {
-            let (history, ends) = (self.index.flow.history(at), self.ends(line, entry(at)).unwrap_or_default());
+            let (history, ends) = (self.index.flow.history(at), self.ends(line, files, entry(at)).unwrap_or_default());
             history.is_some_and(|history| ends.iter().any(|end| history.after(end.point).is_some()))
         };
-        let heads: Vec<u32> = found.iter().filter(is_followed).map(|&at| entry(at).head).collect();
+        let heads: FxHashSet<u32> = found.iter().filter(is_followed).map(|&at| entry(at).head).collect();
         found.retain(|&at| heads.is_empty() || heads.contains(&entry(at).head));
     }
 
-    /// Without a file, the line is in that of the variable, or else in the only one.
-    fn ends(&self, line: Line<'_>, var: &Entry) -> Result<&[LineEnd]> {
+    /// The files with statements that the line may be in, sorted.
+    fn files_of(&self, line: Line<'_>) -> Vec<u32> {
+        let files = self.index.flow.ends.chunk_by(|a, b| a.file == b.file).map(|of_file| of_file[0].file);
+        let is_named = |&file: &u32| line.file.is_none_or(|typed| names::same_file(typed, &self.index.files[file as usize]));
+        files.filter(is_named).collect()
+    }
+
+    /// Where no file was typed, the line is in that of the variable, or else in the only one of `files`.
+    fn ends(&self, line: Line<'_>, files: &[u32], var: &Entry) -> Result<&[LineEnd]> {
         let (ends, names) = (&self.index.flow.ends, &self.index.files);
-        let mut files: Vec<u32> = ends.chunk_by(|a, b| a.file == b.file).map(|of_file| of_file[0].file).collect();
-        match (line.file, var.location) {
-            (Some(typed), _) => files.retain(|&file| names::same_file(typed, &names[file as usize])),
-            (None, Some((own, _))) if files.contains(&own) => files = vec![own],
-            (None, _) => {}
-        }
-        let &[file] = &files[..] else {
+        let own = var.location.filter(|_| line.file.is_none()).and_then(|(own, _)| files.binary_search(&own).ok());
+        let &[file] = own.map_or(files, |at| &files[at..=at]) else {
             let problem = match (line.file, files.len()) {
                 (Some(typed), 0) => format!("no statement of these results is in `{typed}`"),
                 _ => format!("line {} may be in any of {} files", line.number, files.len()),

@@ -3,6 +3,7 @@
 //! It is hundreds of times smaller than the CSV files, so a query reads it whole and never scans them.
 //! Numbers in it are positions in its own lists, which are sorted by name.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::flow::timeline::{History, LineEnd};
@@ -32,6 +33,9 @@ pub(crate) struct Index {
     /// Follows the rest in the file, which may end before it.
     #[serde(skip)]
     pub flow: FlowIndex,
+    /// How many of `pointers` are variables. It follows `flow` likewise.
+    #[serde(skip)]
+    pub variable_count: Option<u32>,
 }
 
 /// What is known from control flow. Variables are positions in `pointers`, and each list is sorted.
@@ -112,13 +116,41 @@ impl PackedSet {
 
 impl Index {
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_extend(&(self, &self.flow), MAGIC.to_vec()).expect("a vector takes any number of bytes")
+        postcard::to_extend(&(self, &self.flow, self.variable_count), MAGIC.to_vec()).expect("a vector takes any number of bytes")
     }
 
     /// `None` if the bytes are no index of this version.
     pub fn from_bytes(bytes: &[u8]) -> Option<Index> {
+        fn later_part<T: DeserializeOwned + Default>(rest: &[u8]) -> Option<(T, &[u8])> {
+            if rest.is_empty() { Some((T::default(), rest)) } else { postcard::take_from_bytes(rest).ok() }
+        }
         let (index, rest) = postcard::take_from_bytes(bytes.strip_prefix(MAGIC)?).ok()?;
-        Some(if rest.is_empty() { index } else { Index { flow: postcard::from_bytes(rest).ok()?, ..index } })
+        let (flow, rest) = later_part(rest)?;
+        Some(Index { flow, variable_count: later_part(rest)?.0, ..index }).filter(Index::has_no_stray_position)
+    }
+
+    /// The checksum of a large file is taken on trust, so this is what lets the other code index the lists.
+    fn has_no_stray_position(&self) -> bool {
+        fn is_in<T>(list: &[T], at: u32) -> bool {
+            (at as usize) < list.len()
+        }
+        let Index { heads, files, pointers, objects, methods, sites, sets, calls, flow, .. } = self;
+        let mut entries = (pointers.iter().map(|it| &it.entry))
+            .chain(objects.iter().map(|it| &it.entry))
+            .chain(methods.iter().map(|it| &it.entry))
+            .chain(sites.iter().map(|it| &it.entry));
+        let mut held = pointers.iter().map(|it| it.set).chain(flow.histories.iter().flat_map(|row| row.1.sets()));
+        entries.all(|entry| is_in(heads, entry.head) && entry.location.is_none_or(|(file, _)| is_in(files, file)))
+            && held.all(|set| is_in(sets, set))
+            && sets.iter().all(|set| set.members().last().is_none_or(|last| last < objects.len()))
+            && calls.iter().all(|&[from, site, to]| is_in(methods, from) && is_in(sites, site) && is_in(methods, to))
+            && flow.ends.iter().all(|end| is_in(files, end.file))
+    }
+
+    /// The pointers that are no static fields, if the file tells.
+    #[cfg(feature = "sql")]
+    pub fn variables(&self) -> Option<&[PointerEntry]> {
+        self.pointers.get(..self.variable_count? as usize)
     }
 
     pub fn name(&self, entry: &Entry) -> String {

@@ -1,6 +1,7 @@
 //! Questions asked of a result folder. Wherever a name is taken, any unambiguous short form of it works.
 
 mod alias;
+mod folder;
 pub(crate) mod index;
 pub(crate) mod names;
 mod report;
@@ -9,8 +10,7 @@ mod resolve;
 mod sql;
 pub(crate) mod subjects;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use alias::Alias;
 pub(crate) use report::REPORT_START;
@@ -19,19 +19,19 @@ pub use sql::sql;
 
 use crate::error::{Error, Result};
 use crate::output::Relation;
-use crate::output::manifest::{Contents, Manifest};
+use crate::output::manifest::SUMMARY_FILE;
 use crate::wording::counted;
-use index::{Entry, INDEX_FILE, Index};
+use folder::Folder;
+use index::{Entry, Index};
 use resolve::Search;
 
 const WHOLE_SCOPE: &str = "analyze again with `--scope all`";
 const MORE_ENTRIES: &str =
     "if it does run, look at Unresolved.csv, or analyze again with more entries (`--entry`, `--library`)";
 
-/// A result folder, opened for questions.
+/// A result folder, opened for questions. They are answered from that folder even if a run replaces it.
 pub struct Results {
-    folder: PathBuf,
-    manifest: Manifest,
+    folder: Folder,
     index: Index,
 }
 
@@ -55,27 +55,10 @@ pub struct Row {
     pub place: String,
 }
 
-fn not_results(folder: &Path) -> Error {
-    match fs::read_dir(folder) {
-        Err(cause) => Error::io("read", folder, &cause),
-        Ok(_) => Error::new(format!("`{}` is not a result folder", folder.display()))
-            .help("make one with `pointsto analyze INPUT -o DIR`; a copy needs its hidden files too"),
-    }
-}
-
 fn not_written(relation: Relation) -> Error {
     let also = if relation.is_points_to() { ", and with an analysis other than `cha` and `rta`" } else { "" };
     Error::new(format!("these results have no {}", relation.file_name()))
         .help(format!("analyze again without `--relations`{also}"))
-}
-
-fn check_intact(manifest: &Manifest, folder: &Path, name: &str) -> Result<()> {
-    if folder.join(name).exists() && manifest.is_intact(folder, name)? {
-        return Ok(());
-    }
-    Err(Error::new("this file has been edited or removed since the analysis wrote it")
-        .at(folder.join(name).display())
-        .help("analyze again into a new folder; `query DIR sql` reads the files as they are"))
 }
 
 fn unreachable(name: &str) -> Error {
@@ -85,15 +68,18 @@ fn unreachable(name: &str) -> Error {
 impl Results {
     /// Opens a folder that `analyze -o` wrote.
     pub fn open(folder: &Path) -> Result<Results> {
-        let manifest = Manifest::read(folder).filter(|manifest| manifest.contents == Contents::Results);
-        let manifest = manifest.ok_or_else(|| not_results(folder))?;
-        check_intact(&manifest, folder, INDEX_FILE)?;
-        let path = folder.join(INDEX_FILE);
-        let bytes = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
-        let index = Index::from_bytes(&bytes).ok_or_else(|| {
-            Error::new("these results are from another version of pointsto").at(folder.display()).help("analyze again")
-        })?;
-        Ok(Results { folder: folder.to_owned(), manifest, index })
+        let folder = Folder::open(folder)?;
+        Ok(Results { index: folder.index()?, folder })
+    }
+
+    /// The folder's `summary.json`.
+    pub(crate) fn summary<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        let bytes = self.folder.bytes(SUMMARY_FILE)?;
+        serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| {
+            Error::new(format!("this is not the summary that the analysis wrote: {cause}"))
+                .at(self.folder.path.join(SUMMARY_FILE).display())
+                .help("analyze again")
+        })
     }
 
     /// An empty answer from `relation`, whose file must still say what the index does.
@@ -101,7 +87,7 @@ impl Results {
         if !self.index.relations.contains(&relation) {
             return Err(not_written(relation));
         }
-        check_intact(&self.manifest, &self.folder, &relation.file_name())?;
+        self.folder.check_intact(&relation.file_name())?;
         Ok(Answer { columns: relation.columns().0, rows: Vec::new(), notes: Vec::new() })
     }
 
@@ -223,7 +209,7 @@ impl Results {
         if found.iter().all(|at| !site(at).reachable) {
             return Err(unreachable(typed));
         }
-        answer.rows = self.calls(|[_, site, _]| found.contains(&site));
+        answer.rows = self.calls(|[_, site, _]| found.binary_search(&site).is_ok());
         answer.notes.extend(found.iter().map(site).filter(|site| !site.unresolved.is_empty()).map(|site| {
             format!("`{}` may have other targets ({})", self.index.name(&site.entry), site.unresolved.join(", "))
         }));

@@ -13,10 +13,10 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::index::{Entry, Index, PackedSet};
-use super::{Results, check_intact, names};
-use crate::error::{Error, Result};
+use super::{Results, names};
+use crate::error::Result;
 use crate::facts::{Id, Names, Text, cell};
-use crate::output::{Relation, SUMMARY_FILE};
+use crate::output::Relation;
 
 /// How every report starts.
 pub(crate) const REPORT_START: &str = "<!doctype html>\n<!-- pointsto report -->\n";
@@ -166,11 +166,7 @@ impl Results {
     }
 
     fn shown_summary(&self) -> Result<Value> {
-        let path = self.folder.join(SUMMARY_FILE);
-        let text = crate::facts::text_file::read_text(&path)?;
-        let summary: Value = serde_json::from_str(&text).map_err(|cause| {
-            Error::new(format!("this is no summary: {cause}")).at(path.display()).help("analyze again")
-        })?;
+        let summary: Value = self.summary()?;
         let analysis = ("analysis", summary["options"]["analysis"].clone());
         Ok(SHOWN.iter().map(|&key| (key, summary[key].clone())).chain([analysis]).collect())
     }
@@ -180,15 +176,15 @@ impl Results {
         if !index.relations.contains(&Relation::Unresolved) {
             return Ok(Vec::new());
         }
-        check_intact(&self.manifest, &self.folder, &name)?;
+        self.folder.check_intact(&name)?;
         let methods = index.methods.iter().enumerate().filter(|(_, method)| method.unresolved > 0);
         let sites = index.sites.iter().enumerate().filter(|(_, site)| !site.unresolved.is_empty());
         let places: FxHashMap<_, _> = (methods.map(|(at, method)| (index.name(&method.entry), ("method", at))))
             .chain(sites.map(|(at, site)| (index.name(&site.entry), ("site", at))))
             .collect();
-        let path = self.folder.join(name);
-        let read = || csv::Reader::from_path(&path)?.deserialize().collect::<csv::Result<Vec<[String; 3]>>>();
-        let rows = read().map_err(|cause| Error::io("read", &path, &cause.into()))?;
+        let file = self.folder.file(&name)?;
+        let rows: csv::Result<Vec<[String; 3]>> = csv::Reader::from_reader(&*file).deserialize().collect();
+        let rows = rows.map_err(|cause| self.folder.unreadable(&name, &cause.into()))?;
         let place = |row: &[String; 3]| {
             let [name, kind, detail] = row.each_ref().map(|cell| cell::unescape(cell));
             places.get(name).map(|&(table, at)| Unresolved { table, at, kind: kind.into(), detail: detail.into() })

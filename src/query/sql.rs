@@ -1,25 +1,29 @@
 //! SQL over the CSV files of a result folder, in a temporary SQLite database.
 
-use std::fs::File;
+mod sets;
+mod tables;
+
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::{Results, not_results, not_written};
+use super::folder::Folder;
+use super::not_written;
 use crate::error::{Error, Result};
-use crate::facts::cell;
 use crate::output::Relation;
+use tables::Table;
 
 /// Runs one `SELECT`, and passes `visit` the names of the columns and then each row, for as long as it continues.
 ///
 /// Each CSV file is a table, loaded only if the statement names it. Returns notes on what the tables leave out.
 pub fn sql(folder: &Path, select: &str, mut visit: impl FnMut(&[String]) -> ControlFlow<()>) -> Result<Vec<String>> {
-    let exists = |relation: &Relation| folder.join(relation.file_name()).is_file();
+    let folder = Folder::open(folder)?;
+    let exists = |relation: &Relation| folder.has(&relation.file_name());
     let present: Vec<Relation> = Relation::all().iter().copied().filter(exists).collect();
     if present.is_empty() {
-        return Err(not_results(folder));
+        return Err(folder.not_results());
     }
     let failed = |cause: rusqlite::Error| {
         let tables =
@@ -35,16 +39,20 @@ pub fn sql(folder: &Path, select: &str, mut visit: impl FnMut(&[String]) -> Cont
     let database = Connection::open("").map_err(failed)?;
     database.execute_batch("PRAGMA journal_mode = OFF; PRAGMA cache_size = -262144; BEGIN").map_err(failed)?;
     let named = present.iter().filter(|&&relation| is_named(select, relation));
-    let tables = named.map(|&relation| Table::create(&database, folder, relation)).collect::<Result<Vec<_>>>()?;
+    let tables = named.map(|&relation| Table::create(&database, &folder, relation)).collect::<Result<Vec<_>>>()?;
     // Preparing comes before loading, so that a mistake in the statement is reported at once.
-    let mut statement = database.prepare(select).map_err(failed)?;
+    let statement = database.prepare(select).map_err(failed)?;
     if !statement.readonly() || statement.column_count() == 0 {
         return Err(Error::new("the statement is not a query")
             .excerpt(select)
             .help("results are read-only: use `SELECT`"));
     }
     let is_scoped = tables.iter().any(|table| table.relation != Relation::Unresolved);
-    tables.into_iter().try_for_each(|table| table.load(&database))?;
+    let index = is_scoped.then(|| folder.index().ok()).flatten();
+    tables.iter().try_for_each(|table| table.load(index.as_ref()))?;
+    // The order of joins is chosen again, now by the sizes of the tables.
+    database.execute_batch("PRAGMA analysis_limit = 10000; ANALYZE").map_err(failed)?;
+    let mut statement = database.prepare(select).map_err(failed)?;
 
     let mut cells: Vec<String> = statement.column_names().map(str::to_owned).collect();
     let mut rows = statement.query([]).map_err(failed)?;
@@ -59,7 +67,7 @@ pub fn sql(folder: &Path, select: &str, mut visit: impl FnMut(&[String]) -> Cont
             };
         }
     }
-    let is_partial = is_scoped && Results::open(folder).is_ok_and(|results| results.index.leaves_out_libraries);
+    let is_partial = index.is_some_and(|index| index.leaves_out_libraries);
     let note = format!("partial: the libraries' rows are out of scope; for them, {}", super::WHOLE_SCOPE);
     Ok(Vec::from_iter(is_partial.then_some(note)))
 }
@@ -67,45 +75,4 @@ pub fn sql(folder: &Path, select: &str, mut visit: impl FnMut(&[String]) -> Cont
 fn is_named(select: &str, relation: Relation) -> bool {
     let name = format!("{relation:?}");
     select.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word.eq_ignore_ascii_case(&name))
-}
-
-/// A table that exists, and the file that will fill it.
-struct Table {
-    relation: Relation,
-    reader: csv::Reader<File>,
-    columns: usize,
-    place: String,
-}
-
-fn unloadable(place: &str, cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot load this table: {cause}"))
-        .at(place)
-        .help("undo any edits to the file, or analyze again")
-}
-
-impl Table {
-    fn create(database: &Connection, folder: &Path, relation: Relation) -> Result<Table> {
-        let path = folder.join(relation.file_name());
-        let place = path.display().to_string();
-        let mut reader = csv::Reader::from_path(&path).map_err(|cause| unloadable(&place, cause))?;
-        let declare = |name: &str| {
-            format!("\"{}\" {}", name.replace('"', "\"\""), if name == "line" { "INTEGER" } else { "TEXT" })
-        };
-        let columns: Vec<String> =
-            reader.headers().map_err(|cause| unloadable(&place, cause))?.iter().map(declare).collect();
-        let create = format!("CREATE TABLE {relation:?} ({})", columns.join(", "));
-        database.execute(&create, []).map_err(|cause| unloadable(&place, cause))?;
-        Ok(Table { relation, reader, columns: columns.len(), place })
-    }
-
-    fn load(mut self, database: &Connection) -> Result<()> {
-        let insert = format!("INSERT INTO {:?} VALUES ({})", self.relation, vec!["?"; self.columns].join(", "));
-        let mut insert = database.prepare(&insert).map_err(|cause| unloadable(&self.place, cause))?;
-        let mut record = csv::StringRecord::new();
-        while self.reader.read_record(&mut record).map_err(|cause| unloadable(&self.place, cause))? {
-            let cells = rusqlite::params_from_iter(record.iter().map(cell::unescape));
-            insert.execute(cells).map_err(|cause| unloadable(&self.place, cause))?;
-        }
-        Ok(())
-    }
 }

@@ -9,11 +9,13 @@ mod write;
 use std::path::Path;
 
 pub(crate) use listing::TABLE_EXTENSIONS;
+pub(crate) use write::FactFiles;
 pub use write::write_folder;
 
 use super::text_file::read_text;
 use super::{Facts, doop, lint};
-use crate::error::{Result, Warning};
+use crate::error::{Error, Result, Warning};
+use crate::one_folder::unless_replaced;
 use listing::FactFile;
 use sheet::Sheet;
 
@@ -27,6 +29,12 @@ pub fn is_fact_folder(dir: &Path) -> bool {
 ///
 /// After an error, `facts` may hold some of the rows.
 pub fn read_folder(dir: &Path, facts: &mut Facts) -> Result<Vec<Warning>> {
+    unless_replaced(dir, || read_files(dir, facts)).unwrap_or_else(|| {
+        Err(Error::new("this folder was replaced while it was read").at(dir.display()).help("run the command again"))
+    })
+}
+
+fn read_files(dir: &Path, facts: &mut Facts) -> Result<Vec<Warning>> {
     let names = listing::file_names(dir)?;
     if names.iter().any(|name| doop::is_hallmark(name)) {
         return doop::read(dir, facts);

@@ -16,18 +16,37 @@ use crate::facts::{Cell, Facts, Kind, RELATIONS, Relation};
 ///
 /// Rows are sorted by name and written once, so the bytes do not depend on the order of the rows or of the ids.
 pub fn write_folder(facts: &Facts, dir: &Path) -> Result<()> {
-    let mut relations: Vec<_> = RELATIONS.iter().filter(|relation| (relation.len)(facts) > 0).collect();
-    if relations.is_empty() {
-        // A folder with no file at all would not be recognised as facts.
-        relations.push(&RELATIONS[0]);
-    }
-    relations.par_iter().try_for_each(|relation| {
-        let path = dir.join(format!("{}.csv", relation.name));
-        write_relation(facts, relation, &path).map_err(|cause| Error::io("write", &path, &cause))
+    let files = FactFiles::new(facts);
+    files.relations().into_par_iter().try_for_each(|relation| {
+        let path = dir.join(relation.file_name());
+        let write = || {
+            let mut out = BufWriter::with_capacity(1 << 16, File::create(&path)?);
+            files.write(relation, &mut out).and_then(|()| out.flush())
+        };
+        write().map_err(|cause| Error::io("write", &path, &cause))
     })
 }
 
-fn write_relation(facts: &Facts, relation: &Relation, path: &Path) -> io::Result<()> {
+/// The files that facts are written as.
+pub(crate) struct FactFiles<'a> {
+    facts: &'a Facts,
+}
+
+impl<'a> FactFiles<'a> {
+    pub fn new(facts: &'a Facts) -> Self {
+        FactFiles { facts }
+    }
+
+    /// The relations that have a file.
+    pub fn relations(&self) -> Vec<&'static Relation> {
+        let mut relations: Vec<_> = RELATIONS.iter().filter(|relation| (relation.len)(self.facts) > 0).collect();
+        // A folder with no file at all would not be recognised as facts.
+        relations.extend(relations.is_empty().then_some(&RELATIONS[0]));
+        relations
+    }
+
+    pub fn write(&self, relation: &Relation, out: &mut impl Write) -> io::Result<()> {
+    let facts = self.facts;
     let mut cells = Vec::new();
     (relation.for_each_row)(facts, &mut |row| cells.extend_from_slice(row));
     let mut rows: Vec<&[Cell]> = cells.chunks(relation.columns.len()).collect();
@@ -45,7 +64,6 @@ fn write_relation(facts: &Facts, relation: &Relation, path: &Path) -> io::Result
     });
     rows.dedup();
 
-    let mut out = BufWriter::with_capacity(1 << 16, File::create(path)?);
     writeln!(out, "{}", relation.header())?;
     let mut texts = Vec::new();
     for row in rows {
@@ -63,5 +81,6 @@ fn write_relation(facts: &Facts, relation: &Relation, path: &Path) -> io::Result
             out.write_all(if index + 1 == row.len() { b"\n" } else { b"," })?;
         }
     }
-    out.flush()
+    Ok(())
+}
 }
