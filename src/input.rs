@@ -1,12 +1,13 @@
 //! From paths to facts, and on to a solution. The kind of each input is seen from the input.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+mod fingerprint;
+
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+
+pub use fingerprint::Fingerprint;
 
 use crate::error::{Error, Result, Warning};
 use crate::facts::{self, Facts, Method, TABLE_EXTENSIONS};
@@ -54,15 +55,6 @@ enum Source {
     Facts(Box<Facts>),
     Jvm(Box<jvm::Extraction>),
     C(Box<llvm::Extraction>),
-}
-
-/// An input and the hash of its contents.
-#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
-pub struct Fingerprint {
-    /// Its absolute path.
-    pub path: String,
-    /// In hexadecimal. For a folder it covers the names and contents of the files that may be read.
-    pub sha256: String,
 }
 
 /// Whether `path` holds facts, as opposed to code.
@@ -313,47 +305,6 @@ impl Program {
 
     /// Hashes [`Program::files`] as they are now.
     pub fn fingerprints(&self) -> Result<Vec<Fingerprint>> {
-        let fingerprint = |path: PathBuf| {
-            let hashed = path.canonicalize().and_then(|absolute| {
-                let sha256 =
-                    hash(&path, self.fact_paths.contains(&path))?.iter().map(|byte| format!("{byte:02x}")).collect();
-                Ok(Fingerprint { path: absolute.display().to_string(), sha256 })
-            });
-            hashed.map_err(|cause| Error::io("read", &path, &cause))
-        };
-        self.files().into_iter().map(fingerprint).collect()
+        self.files().iter().map(|path| Fingerprint::of(path, self.fact_paths.contains(path))).collect()
     }
-}
-
-fn hash(path: &Path, is_facts: bool) -> io::Result<[u8; 32]> {
-    use rayon::prelude::*;
-    let mut hasher = Sha256::new();
-    if !path.is_dir() {
-        let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
-        while let bytes @ [_, ..] = file.fill_buf()? {
-            hasher.update(bytes);
-            let read = bytes.len();
-            file.consume(read);
-        }
-        return Ok(hasher.finalize().into());
-    }
-    // Results that lie in the folder must not change its hash. Beside classes, any other file may be a resource.
-    let walk = walkdir::WalkDir::new(path).max_depth(if is_facts { 1 } else { usize::MAX }).follow_links(true);
-    let is_passed_over = |entry: &walkdir::DirEntry| {
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        entry.depth() > 0 && entry.file_type().is_dir() && (is_hidden || Manifest::read(entry.path()).is_some())
-    };
-    let entries = walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_passed_over(entry)).flatten();
-    let is_table = |file: &PathBuf| {
-        file.extension().is_some_and(|own| TABLE_EXTENSIONS.iter().any(|table| own.eq_ignore_ascii_case(table)))
-    };
-    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
-    let files: Vec<PathBuf> = files.filter(|file| !is_facts || is_table(file)).collect();
-    let hashes: Vec<_> = files.par_iter().map(|file| hash(file, is_facts)).collect::<io::Result<_>>()?;
-    for (file, contents) in files.iter().zip(hashes) {
-        hasher.update(file.strip_prefix(path).unwrap_or(file).as_os_str().as_encoded_bytes());
-        hasher.update([0]);
-        hasher.update(contents);
-    }
-    Ok(hasher.finalize().into())
 }
