@@ -8,11 +8,17 @@ use std::io::{Cursor, SeekFrom};
 
 use crate::facts::cell::trim;
 
-/// A cell whose quoting is broken.
+/// As many columns as a spreadsheet has.
+pub(super) const MOST_CELLS: usize = 16_384;
+/// Each costs parsing the rest of its row again. A row with more filled cells than this is no relation's anyway.
+const MOST_PADDED_QUOTES: usize = 16;
+
+/// Why a row cannot be split into cells.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum BadQuote {
-    NeverClosed,
-    TextAfterClosing,
+pub(super) enum BadRow {
+    QuoteNeverClosed,
+    TextAfterQuote,
+    TooManyCells,
 }
 
 /// A cursor over the rows of a text. Rows whose cells are all empty are passed over.
@@ -43,7 +49,7 @@ impl<'a> Records<'a> {
     }
 
     /// Moves to the next row, and says whether there is one. After an error it goes on at the next line.
-    pub fn advance(&mut self) -> Result<bool, BadQuote> {
+    pub fn advance(&mut self) -> Result<bool, BadRow> {
         loop {
             let rest = self.text[self.reader.position().byte() as usize..].trim_start_matches(['\r', '\n']);
             if rest.is_empty() {
@@ -63,7 +69,7 @@ impl<'a> Records<'a> {
     /// The first line of the current row, as it stands in the file.
     pub fn first_line(&self) -> &'a str {
         let rest = &self.text[self.start..];
-        rest.split(['\r', '\n']).next().unwrap_or(rest)
+        &rest[..memchr::memchr2(b'\r', b'\n', rest.as_bytes()).unwrap_or(rest.len())]
     }
 
     /// The number of cells up to the last one that holds something.
@@ -79,11 +85,14 @@ impl<'a> Records<'a> {
         self.reader.seek_raw(SeekFrom::Start(at), position).expect("text in memory can be sought");
     }
 
-    fn row(&mut self) -> Result<(), BadQuote> {
+    fn row(&mut self) -> Result<(), BadRow> {
         self.cells.clear();
-        let mut at = self.start;
+        let (mut at, mut padded_quotes) = (self.start, 0);
         'record: loop {
             self.reader.read_byte_record(&mut self.record).expect("text in memory can be read");
+            if self.record.len() > MOST_CELLS {
+                return Err(BadRow::TooManyCells);
+            }
             for parsed in &self.record {
                 let rest = &self.text[at..];
                 let (cell, length) = if rest.starts_with('"') {
@@ -92,7 +101,8 @@ impl<'a> Records<'a> {
                     (trim(&rest[..parsed.len()]).into(), parsed.len())
                 };
                 // The crate takes a quote after padding for text, so it starts again at the quote.
-                if cell.starts_with('"') && !rest.starts_with('"') {
+                if cell.starts_with('"') && !rest.starts_with('"') && padded_quotes < MOST_PADDED_QUOTES {
+                    padded_quotes += 1;
                     at += rest.find('"').unwrap_or_default();
                     self.resume_at(at);
                     continue 'record;
@@ -114,11 +124,11 @@ impl Clone for Records<'_> {
 }
 
 /// The quoted cell at the start of `text`, which the crate has read as `parsed`, and its length with any padding.
-fn quoted<'a>(text: &'a str, parsed: &[u8]) -> Result<(Cow<'a, str>, usize), BadQuote> {
+fn quoted<'a>(text: &'a str, parsed: &[u8]) -> Result<(Cow<'a, str>, usize), BadRow> {
     let inner_quotes = memchr::memchr_iter(b'"', parsed).count();
     let length = parsed.len() + inner_quotes + 2;
     let is_closed = || text[1..].replace("\"\"", "").contains('"');
-    let fault = || if is_closed() { BadQuote::TextAfterClosing } else { BadQuote::NeverClosed };
+    let fault = || if is_closed() { BadRow::TextAfterQuote } else { BadRow::QuoteNeverClosed };
     let inside = text.get(1..length).and_then(|cell| cell.trim_end().strip_suffix('"')).ok_or_else(fault)?;
     let cell = if inner_quotes > 0 { inside.replace("\"\"", "\"").into() } else { Cow::from(inside) };
     let padding = &text.as_bytes()[inside.len() + 2..length];

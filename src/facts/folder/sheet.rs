@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::layout::{Layout, header_columns};
 use super::listing::FactFile;
-use super::records::{BadQuote, Records};
+use super::records::{BadRow, MOST_CELLS, Records};
 use crate::error::{Error, Result};
 use crate::facts::cell::{trim, unescape};
 use crate::facts::{Cell, Facts, Kind};
@@ -20,7 +20,7 @@ impl<'a> Sheet<'a> {
     pub fn parse(file: &FactFile, text: &'a str) -> Result<Self> {
         let mut layout = Layout::of(file, text)?;
         let mut sheet = Sheet { cells: Vec::new(), lines: Vec::new() };
-        while layout.records.advance().map_err(|fault| bad_quote(file, &layout.records, fault))? {
+        while layout.records.advance().map_err(|fault| bad_row(file, &layout.records, fault))? {
             check_shape(file, &mut layout)?;
             sheet.push(file, &mut layout)?;
         }
@@ -61,8 +61,10 @@ impl<'a> Sheet<'a> {
                 row[index] = match text {
                     None => Cell::ABSENT,
                     Some(text) => facts.names.cell(column.kind, text).ok_or_else(|| {
-                        let least = if column.kind == crate::facts::Kind::Signed { "" } else { " from 0" };
-                        Error::new(format!("`{}` must be a whole number{least}", column.name))
+                        // The next number would be the cell that stands for an absent one.
+                        let (least, most) =
+                            if column.kind == Kind::Signed { (i32::MIN, i32::MAX as u32 - 1) } else { (0, u32::MAX - 1) };
+                        Error::new(format!("`{}` must be a whole number from {least} to {most}", column.name))
                             .at_line(&file.path, line)
                             .excerpt(text)
                             .help(columns_help(file))
@@ -119,10 +121,15 @@ fn columns_help(file: &FactFile) -> String {
     format!("the columns are `{}`", file.relation.header())
 }
 
-fn bad_quote(file: &FactFile, row: &Records, fault: BadQuote) -> Error {
-    let problem = match fault {
-        BadQuote::NeverClosed => "a quote in this row is never closed",
-        BadQuote::TextAfterClosing => "a quoted cell in this row goes on after its closing quote",
-    };
-    file.error(row, problem).help("put quotes round the whole cell, and write each quote inside it twice")
+fn bad_row(file: &FactFile, row: &Records, fault: BadRow) -> Error {
+    const QUOTING: &str = "put quotes round the whole cell, and write each quote inside it twice";
+    match fault {
+        BadRow::QuoteNeverClosed => file.error(row, "a quote in this row is never closed").help(QUOTING),
+        BadRow::TextAfterQuote => {
+            file.error(row, "a quoted cell in this row goes on after its closing quote").help(QUOTING)
+        }
+        BadRow::TooManyCells => file
+            .error(row, format!("this row has more than {MOST_CELLS} cells"))
+            .help(format!("put each row on a line of its own; {}", columns_help(file))),
+    }
 }
