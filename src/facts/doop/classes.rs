@@ -4,8 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::Folder;
 use super::spelling::{self, OBJECT};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::facts::{Facts, Id, IdVec, Method, Signature, Type};
+
+/// Dispatch takes time for each supertype of each class. In the JDK no class has fifty.
+const MOST_SUPERTYPES: usize = 1000;
 
 #[derive(Clone, Default)]
 pub(super) struct Class {
@@ -55,6 +58,7 @@ impl Classes {
     pub fn read(folder: Folder, facts: &mut Facts) -> Result<Self> {
         let mut this = Classes::default();
         this.read_types(folder, facts)?;
+        this.check_hierarchy(folder, facts)?;
         this.has_application = this.classes.iter().any(|(_, class)| class.is_application);
         this.read_methods(folder, facts)?;
         Ok(this)
@@ -84,6 +88,17 @@ impl Classes {
             facts.application_type.extend(class.is_application.then_some((type_,)));
         }
         Ok(())
+    }
+
+    fn check_hierarchy(&self, folder: Folder, facts: &Facts) -> Result<()> {
+        let count = |type_: Type| self.lineage(type_).count() + self.superinterfaces(type_).len();
+        let Some((type_, _)) = self.classes.iter().find(|&(type_, _)| count(type_) > MOST_SUPERTYPES + 1) else {
+            return Ok(());
+        };
+        Err(Error::new(format!("the supertypes of this class form a cycle, or are more than {MOST_SUPERTYPES}"))
+            .at(folder.0.display())
+            .excerpt(&facts.names[type_])
+            .help("correct DirectSuperclass.facts and DirectSuperinterface.facts"))
     }
 
     fn read_methods(&mut self, folder: Folder, facts: &mut Facts) -> Result<()> {
@@ -145,7 +160,7 @@ impl Classes {
 
     /// The class and its superclasses, nearest first. It ends even if the facts have a cycle.
     pub fn lineage(&self, class: Type) -> impl Iterator<Item = Type> {
-        std::iter::successors(Some(class), |&class| self.classes.get(class)?.superclass).take(self.classes.len() + 1)
+        std::iter::successors(Some(class), |&class| self.classes.get(class)?.superclass).take(MOST_SUPERTYPES + 2)
     }
 
     /// The declarations of a signature in the class and its superclasses, nearest first.
@@ -181,13 +196,19 @@ impl Classes {
     }
 
     /// Doop states no supertypes of arrays (JLS 4.10.3). Those that this adds are visited in their turn.
-    pub fn add_array_types(&self, facts: &mut Facts) {
+    pub fn add_array_types(&self, folder: Folder, facts: &mut Facts) -> Result<()> {
         let types = &mut facts.names.types;
         let mut next = 0;
         while next < types.len() {
             let array = Type::new(next);
             next += 1;
             let Some(element) = types[array].strip_suffix("[]").map(str::to_owned) else { continue };
+            if spelling::has_too_many_dimensions(&types[array]) {
+                return Err(Error::new(format!("this array type has more than {} dimensions", spelling::MOST_DIMENSIONS))
+                    .at(folder.0.display())
+                    .excerpt(&types[array])
+                    .help("no class file can name it, so correct the facts"));
+            }
             facts.component_type.push((array, types.intern(&element)));
             let base = element.trim_end_matches("[]");
             let brackets = &types[array][base.len()..];
@@ -201,5 +222,6 @@ impl Classes {
             };
             facts.subtype.extend(parents.iter().map(|parent| (array, types.intern(parent))));
         }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Lookup rows. The engine inherits them, so beyond the definitions only Java's exceptions to that need rows.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::{Access, Classes, Declaration};
 use super::spelling::package;
@@ -45,7 +45,7 @@ impl Classes {
                 Some((_, declaration)) if declaration.owner == class || declaration.is_abstract => {}
                 Some((method, _)) => facts.lookup.push((class, signature, method)),
                 None => {
-                    let above: Vec<_> = candidates.iter().flat_map(|&(_, owner)| self.superinterfaces(owner)).collect();
+                    let above: FxHashSet<_> = candidates.iter().flat_map(|&(_, owner)| self.superinterfaces(owner)).collect();
                     let most_specific = candidates.iter().filter(|(_, owner)| !above.contains(owner));
                     facts.lookup.extend(most_specific.map(|&(method, _)| (class, signature, method)));
                 }

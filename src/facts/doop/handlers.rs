@@ -3,14 +3,22 @@
 use rustc_hash::FxHashMap;
 
 use super::Import;
-use crate::error::Result;
-use crate::facts::{Channel, IdVec, Method, Type, Var};
+use crate::error::{Error, Result};
+use crate::facts::{Channel, IdVec, Method, Type, Var, ids};
+
+/// Each call is held against all handlers of its method, and a channel's name lists those that cover it.
+const MOST_HANDLERS: usize = 10_000;
+
+ids! {
+    /// A row of ExceptionHandler.
+    HandlerId;
+}
 
 struct Handler {
     name: String,
     caught: Type,
     var: Option<Var>,
-    previous: Option<usize>,
+    previous: Option<HandlerId>,
     /// The index of its own first statement.
     start: u32,
     begin: u32,
@@ -35,42 +43,48 @@ impl Handler {
 
 #[derive(Default)]
 pub(super) struct Handlers {
-    all: Vec<Handler>,
-    /// Positions in `all`, in the order of each method's table.
-    tables: FxHashMap<Method, Vec<usize>>,
+    all: IdVec<HandlerId, Handler>,
+    /// In the order of each method's table.
+    tables: FxHashMap<Method, Vec<HandlerId>>,
     exits: IdVec<Method, Option<Channel>>,
     /// The channel that tries a handler and passes the rest on to another channel.
-    links: FxHashMap<(usize, Cover, Channel), Channel>,
+    links: FxHashMap<(HandlerId, Cover, Channel), Channel>,
 }
 
 impl Import<'_> {
     pub(super) fn read_handlers(&mut self) -> Result<()> {
-        let mut positions = FxHashMap::default();
-        let (mut all, mut tables) = (Vec::new(), FxHashMap::<Method, Vec<usize>>::default());
+        let mut by_name = FxHashMap::default();
+        let (mut all, mut tables) = (IdVec::<HandlerId, Handler>::default(), FxHashMap::<Method, Vec<HandlerId>>::default());
         self.folder.numbered_rows("ExceptionHandler", |[name, method, start, caught, begin, end]| {
             let (start, begin, end) = (start.parse()?, begin.parse()?, end.parse()?);
-            if !positions.contains_key(name) {
-                positions.insert(name.to_owned(), all.len());
-                tables.entry(self.method(method)).or_default().push(all.len());
-                let (name, caught) = (name.to_owned(), self.type_(caught));
-                all.push(Handler { name, caught, var: None, previous: None, start, begin, end });
+            if !by_name.contains_key(name) {
+                let caught = self.type_(caught);
+                let id = all.push(Handler { name: name.to_owned(), caught, var: None, previous: None, start, begin, end });
+                by_name.insert(name.to_owned(), id);
+                tables.entry(self.method(method)).or_default().push(id);
             }
             Ok(())
         })?;
         self.folder.rows("ExceptionHandler-FormalParam", |[name, var]| {
-            if let Some(&position) = positions.get(name) {
-                all[position].var = self.var(var);
+            if let Some(&id) = by_name.get(name) {
+                all[id].var = self.var(var);
             }
         })?;
         self.folder.rows("ExceptionHandler-Previous", |[name, previous]| {
-            if let Some(&position) = positions.get(name) {
-                all[position].previous = positions.get(previous).copied();
+            if let Some(&id) = by_name.get(name) {
+                all[id].previous = by_name.get(previous).copied();
             }
         })?;
-        for table in tables.values_mut() {
+        for (&method, table) in &mut tables {
             let length = table.len();
-            let depth = |position| std::iter::successors(Some(position), |&at: &usize| all[at].previous).take(length);
-            table.sort_by_cached_key(|&position| (depth(position).count(), &all[position].name));
+            if length > MOST_HANDLERS {
+                return Err(Error::new(format!("this method has more than {MOST_HANDLERS} exception handlers"))
+                    .at(self.folder.0.join("ExceptionHandler.facts").display())
+                    .excerpt(&self.facts.names[method])
+                    .help("split the method, or analyze its class file instead"));
+            }
+            let depth = |id| std::iter::successors(Some(id), |&at: &HandlerId| all[at].previous).take(length);
+            table.sort_by_cached_key(|&id| (depth(id).count(), &all[id].name));
         }
         (self.handlers.all, self.handlers.tables) = (all, tables);
         Ok(())
@@ -92,12 +106,12 @@ impl Import<'_> {
         let Import { handlers: Handlers { all, tables, links, .. }, facts, .. } = self;
         // A name says which handlers are tried, by their places in the table, so it is the same for any order of rows.
         let mut tried = Vec::new();
-        for (place, &position) in tables.get(&method).into_iter().flat_map(|table| table.iter().enumerate()).rev() {
-            let handler = &all[position];
+        for (place, &id) in tables.get(&method).into_iter().flat_map(|table| table.iter().enumerate()).rev() {
+            let handler = &all[id];
             let Some(cover) = handler.cover(index) else { continue };
             tried.push((place, if cover == Cover::Perhaps { "?" } else { "" }));
             let rest = channel;
-            channel = *links.entry((position, cover, rest)).or_insert_with(|| {
+            channel = *links.entry((id, cover, rest)).or_insert_with(|| {
                 let places: String = tried.iter().rev().map(|(place, mark)| format!(" {place}{mark}")).collect();
                 let name = format!("{}/@handlers{places}", &facts.names[method]);
                 let link = facts.names.channels.intern(&name);

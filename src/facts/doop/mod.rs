@@ -46,7 +46,7 @@ pub(super) fn read(dir: &Path, facts: &mut Facts) -> Result<Vec<Warning>> {
     let modelled = import.calls()?;
     import.natives(modelled)?;
     let warning = import.entries()?;
-    import.finish();
+    import.finish()?;
     Ok(warning.into_iter().collect())
 }
 
@@ -197,7 +197,7 @@ impl Import<'_> {
         (file, line)
     }
 
-    fn finish(mut self) {
+    fn finish(mut self) -> Result<()> {
         for method in self.classes.methods().collect::<Vec<_>>() {
             let line = self.first_lines.get(method).copied().flatten().unwrap_or(0);
             let (file, line) = self.location(method, line);
@@ -207,6 +207,6 @@ impl Import<'_> {
         self.facts.initializes_class.dedup();
         self.classes.add_dispatch(self.facts);
         self.classes.add_initialisation_order(self.facts);
-        self.classes.add_array_types(self.facts);
+        self.classes.add_array_types(self.folder, self.facts)
     }
 }

@@ -25,8 +25,7 @@ pub(super) enum CallModel {
 
 impl CallModel {
     pub fn of(callee: &str) -> Option<CallModel> {
-        let (class, signature) = spelling::split_member(callee);
-        let name = signature.split([' ', '(']).nth(1)?;
+        let ((class, signature), name) = (spelling::split_member(callee), spelling::method_name(callee));
         Some(match (class, name) {
             ("java.lang.System", "arraycopy") => CallModel::ArrayCopy,
             (OBJECT, "clone") | ("java.lang.String", "intern") => CallModel::ReturnsReceiver,
@@ -252,7 +251,8 @@ impl Import<'_> {
     /// Lets `var` hold an object of its declared type, with elements if it is an array.
     pub(super) fn unknown_value(&mut self, var: Var, type_name: &str, method: Method) {
         let type_ = self.type_(type_name);
-        if type_name == OBJECT || self.classes.is_interface(type_) {
+        // The import ends by refusing a type with too many dimensions.
+        if type_name == OBJECT || self.classes.is_interface(type_) || spelling::has_too_many_dimensions(type_name) {
             return;
         }
         self.mock(var, type_name, method);

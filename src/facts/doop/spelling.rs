@@ -2,6 +2,8 @@
 
 pub(super) const OBJECT: &str = "java.lang.Object";
 pub(super) const STRING: &str = "java.lang.String";
+/// Of an array type (JVMS 4.3.2).
+pub(super) const MOST_DIMENSIONS: usize = 255;
 
 /// The class and the rest of a method's or field's id: `<a.B: void put(int)>` gives `a.B` and `void put(int)`.
 pub(super) fn split_member(id: &str) -> (&str, &str) {
@@ -48,6 +50,10 @@ pub(super) fn package(class: &str) -> &str {
 
 pub(super) fn is_primitive(type_name: &str) -> bool {
     matches!(type_name, "int" | "boolean" | "byte" | "char" | "long" | "short" | "float" | "double" | "void")
+}
+
+pub(super) fn has_too_many_dimensions(type_name: &str) -> bool {
+    type_name.len() - type_name.trim_end_matches("[]").len() > MOST_DIMENSIONS * "[]".len()
 }
 
 /// The type of a constant object other than a string.
