@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use super::records::Records;
 use crate::error::{Error, Result, Warning};
 use crate::facts::{RELATIONS, Relation};
+use crate::output;
 
 pub(crate) const TABLE_EXTENSIONS: [&str; 3] = ["csv", "tsv", "facts"];
 /// What a relation is saved as by mistake.
 const OTHER_EXTENSIONS: [&str; 9] = ["", "txt", "tab", "cvs", "fact", "xlsx", "xls", "ods", "gz"];
-const RESULT_NAMES: [&str; 7] =
-    ["varpointsto", "fieldpointsto", "staticfieldpointsto", "callgraph", "reachable", "locations", "unresolved"];
 
 /// The file of one relation.
 pub(super) struct FactFile {
@@ -50,7 +49,7 @@ fn role(name: &str) -> Role {
     if let Some(relation) = named(&key) {
         return Role::Holds(relation);
     }
-    if RESULT_NAMES.contains(&key.as_str()) {
+    if output::Relation::all().iter().any(|result| format!("{result:?}").eq_ignore_ascii_case(&key)) {
         return Role::Result;
     }
     // A typing slip, or a word added to the name, as in `Move (1).csv` and `Sheet - Move.csv`.

@@ -144,3 +144,18 @@ fn padded_name(facts: &Facts, source: &Source) -> Option<Warning> {
             Some(padded.warning(facts, source, index, problem)?.help("delete the spaces inside the quotes"))
         })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::facts::RELATIONS;
+
+    #[test]
+    fn the_checks_name_only_columns_of_the_schema() {
+        let joined = JOINS.iter().flat_map(|join| [join.users, join.partners]);
+        for slot in joined.chain([super::super::swaps::ASSIGNED]).flatten() {
+            let mut columns = RELATIONS.iter().filter(|it| it.name == slot.0).flat_map(|it| it.columns);
+            assert!(columns.any(|column| column.name == slot.1), "{slot:?}");
+        }
+    }
+}

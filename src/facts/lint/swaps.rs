@@ -9,7 +9,7 @@ use crate::facts::{Cell, Facts, Kind};
 const MAJORITY: usize = 4;
 
 /// Where a variable gets a value.
-const ASSIGNED: &[Slot] = &[
+pub(super) const ASSIGNED: &[Slot] = &[
     ("Alloc", "var"),
     ("Move", "to"),
     ("Load", "to"),
