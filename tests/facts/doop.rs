@@ -1,46 +1,12 @@
-//! Programs in Doop's format. A line is a file's name and a row, with ` | ` for a tab and `M` for the id of `main`.
-
-use std::collections::BTreeMap;
+//! Doop's fact folders.
 
 use tempfile::TempDir;
 
+use crate::doop_files::{MAIN, doop_files};
 use crate::support::{Solved, assert_mentions, folder, read, rows};
 
-const MAIN: &str = "<Main: void main(java.lang.String[])>";
-
-/// Besides Doop's own rows there are three shorthands: `class`, `method` and `new`.
 fn doop_folder(program: &str) -> TempDir {
-    let mut files: BTreeMap<String, String> = BTreeMap::new();
-    let prelude = "MainClass Main\nApplicationClass Main\nclass Main | java.lang.Object\nmethod static | M";
-    for line in prelude.lines().chain(program.lines()).map(str::trim).filter(|line| !line.is_empty()) {
-        let (relation, row) = line.split_once(' ').unwrap();
-        let cells = row.split('|').map(str::trim).map(|cell| match cell.strip_prefix('M') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{MAIN}{rest}"),
-            _ => cell.to_owned(),
-        });
-        let cells: Vec<_> = cells.collect();
-        let mut add = |relation: &str, row: &[&str]| {
-            *files.entry(format!("{relation}.facts")).or_default() += &(row.join("\t") + "\n");
-        };
-        match (relation, &cells.iter().map(String::as_str).collect::<Vec<_>>()[..]) {
-            ("class", [class, superclass, interfaces @ ..]) => {
-                add("DirectSuperclass", &[class, superclass]);
-                interfaces.iter().for_each(|interface| add("DirectSuperinterface", &[class, interface]));
-            }
-            ("method", [modifiers, id]) => {
-                let parts: Vec<_> = id[1..].split([':', ' ', '(', ')']).collect();
-                add("Method", &[id, parts[3], parts[4], parts[0], parts[2], "()V", "0"]);
-                modifiers.split(' ').for_each(|modifier| add("Method-Modifier", &[modifier, id]));
-            }
-            ("new", [var, type_name]) => {
-                let (method, heap) = (var.split_once('/').unwrap().0, format!("new {type_name}"));
-                add("NormalHeap", &[&heap, type_name]);
-                add("AssignHeapAllocation", &["i", "0", &heap, var, method, "7"]);
-            }
-            (relation, row) => add(relation, row),
-        }
-    }
-    folder(&files.into_iter().collect::<Vec<_>>())
+    folder(&Vec::from_iter(doop_files(program)))
 }
 
 fn solve(program: &str) -> Solved {
@@ -333,6 +299,22 @@ fn a_bad_row_is_refused_at_its_line() {
     for (program, place, cause) in cases {
         assert_mentions(read(doop_folder(program)).unwrap_err(), &[place, cause]);
     }
+}
+
+#[test]
+fn facts_beyond_the_limits_are_refused() {
+    let chain = |length| String::from_iter((0..length).map(|at| format!("class C{at} | C{}\n", at + 1)));
+    let array = |dimensions| format!("method static native | <Main: A{} make()>", "[]".repeat(dimensions));
+    let handlers = String::from_iter((0..=10_000).map(|at| format!("ExceptionHandler h{at} | M | 9 | A | 1 | 2\n")));
+    for (program, cause) in [
+        ("class A | B\nclass B | A".to_owned(), "form a cycle"),
+        (chain(1001), "more than 1000"),
+        (array(100_000), "more than 255 dimensions"),
+        (handlers, "more than 10000 exception handlers"),
+    ] {
+        assert_mentions(read(doop_folder(&program)).unwrap_err(), &[cause, "help:"]);
+    }
+    assert!(solve(&(chain(1000) + &array(255))).reaches(MAIN));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod analyses;
 mod defaults;
 mod docs;
 mod doop;
+mod doop_files;
 mod flow;
 mod notation;
 mod reading;

@@ -8,4 +8,9 @@
 //! | `FUZZ_INPUT=DIR` | Runs one saved input, without a worker process; name its target too |
 #![cfg(unix)]
 
+#[path = "../facts/doop_files.rs"]
+mod doop_files;
 mod driver;
+mod facts;
+mod results;
+mod taint;

@@ -34,6 +34,19 @@ use supervisor::{Event, Plan};
 /// That of a program's main thread.
 const STACK_BYTES: usize = 8 << 20;
 
+/// One of each kind.
+pub const ANALYSES: [&str; 9] = [
+            "context-insensitive",
+            "1-call-site",
+            "2-object",
+            "2-type",
+            "selective-2-object",
+            "flow-sensitive",
+            "steensgaard",
+            "cha",
+            "rta",
+];
+
 /// One input: the contents of its files, by their paths inside a folder.
 pub type Files = BTreeMap<PathBuf, Vec<u8>>;
 
@@ -136,17 +149,6 @@ impl Case {
 
     /// Solves `program` under one kind of analysis.
     pub fn solve(&self, program: &mut Program) -> Result<Solution> {
-        let analysis = self.pick(&[
-            "context-insensitive",
-            "1-call-site",
-            "2-object",
-            "2-type",
-            "selective-2-object",
-            "flow-sensitive",
-            "steensgaard",
-            "cha",
-            "rta",
-        ]);
-        program.solve(&Solver::new(analysis.parse()?))
+        program.solve(&Solver::new(self.pick(&ANALYSES).parse()?))
     }
 }
