@@ -7,8 +7,11 @@ mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;
+mod extreme;
 mod flow;
 mod folders;
+#[cfg(target_os = "linux")]
+mod interruptions;
 mod java;
 mod limits;
 mod manual;

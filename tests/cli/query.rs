@@ -79,3 +79,16 @@ fn an_edit_is_noticed_and_a_copy_is_not_one() {
     workspace.write("out/VarPointsTo.csv", workspace.read("out/VarPointsTo.csv").replace("pear", "plum"));
     workspace.refuses("query out points-to x", &["edited", "VarPointsTo.csv"]);
 }
+
+#[test]
+fn an_index_that_points_beyond_its_lists_is_refused() {
+    let workspace = Workspace::analysed("Alloc: p,x", "");
+    // As in a large file, which is not checksummed.
+    workspace.write("out/.pointsto-manifest", r#"{"contents": "results", "files": {".pointsto-index": null}}"#);
+    let mut index = std::fs::read(workspace.path("out/.pointsto-index")).unwrap();
+    // The last head, no files, one pointer, and that pointer's head.
+    let at = index.windows(4).position(|bytes| bytes == b"p\0\x01\x01").unwrap();
+    index[at + 3] = 9;
+    workspace.write("out/.pointsto-index", index);
+    workspace.refuses("query out points-to p", &["damaged"]);
+}

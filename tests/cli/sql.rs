@@ -16,6 +16,22 @@ fn tables_hold_the_names_and_the_output_guards_them() {
 }
 
 #[test]
+fn a_table_of_sets_has_the_rows_of_its_file_however_that_is_edited() {
+    let program = format!("{IDENTITY}\nStore: main/x,\"a,b\",main/y\nAlloc: main/x,=1,main");
+    let workspace = Workspace::analysed(&program, "");
+    let check = |table: &str| {
+        let rows = workspace.ok(&format!("query out sql \"SELECT * FROM {table}\"")).stdout;
+        assert_eq!(rows, workspace.read(&format!("out/{table}.csv")));
+    };
+    ["VarPointsTo", "FieldPointsTo", "StaticFieldPointsTo"].into_iter().for_each(check);
+    workspace.write("out/VarPointsTo.csv", "var,heap\nq,b\nq,a\nq,a\np,a\np,b\nq,c\n");
+    check("VarPointsTo");
+    workspace.ok("analyze facts -a 1-call-site --contexts -o more");
+    workspace.write("out/VarPointsTo.csv", workspace.read("more/VarPointsTo.csv"));
+    check("VarPointsTo");
+}
+
+#[test]
 fn only_the_named_tables_are_read() {
     let workspace = Workspace::analysed(IDENTITY, "");
     workspace.write("out/VarPointsTo.csv", "var,heap\nbroken\n");
