@@ -47,6 +47,8 @@ pub struct Program {
     /// The fact folders and `.pts` files.
     fact_paths: Vec<PathBuf>,
     warnings: Vec<Warning>,
+    /// How many of them are the JVM front end's. Those that it adds later go with the solution.
+    jvm_warnings: usize,
     /// Once a scout has run, whether it was field-insensitive. The same scout would find nothing more.
     scouted: Option<bool>,
 }
@@ -125,9 +127,7 @@ impl Program {
         let needs_jvm = options.library
             || !(options.mains.is_empty() && options.entries.is_empty() && options.libraries.is_empty());
         let (mut source, mut warnings) = if !options.inputs.is_empty() {
-            let extraction = jvm::Extraction::new(&options)?;
-            let warnings = extraction.warnings().to_vec();
-            (Source::Jvm(Box::new(extraction)), warnings)
+            (Source::Jvm(Box::new(jvm::Extraction::new(&options)?)), Vec::new())
         } else if !c.inputs.is_empty() {
             let mut extraction = llvm::extract(&c)?;
             let warnings = std::mem::take(&mut extraction.warnings);
@@ -149,10 +149,15 @@ impl Program {
             };
             if path.is_dir() { warnings.extend(facts::read_folder(path, facts)?) } else { notation::read(path, facts)? }
         }
-        if let (Source::Jvm(extraction), false) = (&mut source, fact_paths.is_empty()) {
-            extraction.translate_more(&[])?;
+        let mut jvm_warnings = 0;
+        if let Source::Jvm(extraction) = &mut source {
+            if !fact_paths.is_empty() {
+                extraction.translate_more(&[])?;
+            }
+            jvm_warnings = extraction.warnings().len();
+            warnings.splice(..0, extraction.warnings().iter().cloned());
         }
-        Ok(Program { source, fact_paths, warnings, scouted: None })
+        Ok(Program { source, fact_paths, warnings, jvm_warnings, scouted: None })
     }
 
     /// The facts. Solving may add to those of JVM code, and never changes an id.
@@ -235,6 +240,7 @@ impl Program {
         }
         if let Source::Jvm(extraction) = &self.source {
             extraction.check_reaches_application(solution.reachable())?;
+            solution.warnings.extend(extraction.warnings().iter().skip(self.jvm_warnings).cloned());
         }
         Ok(solution)
     }

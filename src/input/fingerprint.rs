@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -44,9 +45,12 @@ fn hash(path: &Path, is_facts: bool) -> io::Result<[u8; 32]> {
     }
     // Results that lie in the folder must not change its hash. Beside classes, any other file may be a resource.
     let walk = walkdir::WalkDir::new(path).max_depth(if is_facts { 1 } else { usize::MAX }).follow_links(true);
-    let is_passed_over = |entry: &walkdir::DirEntry| {
+    let mut linked = FxHashSet::default();
+    let mut is_passed_over = |entry: &walkdir::DirEntry| {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        entry.depth() > 0 && entry.file_type().is_dir() && (is_hidden || Manifest::read(entry.path()).is_some())
+        // Links to folders that hold such links would multiply the walk.
+        let mut is_repeat = || entry.path_is_symlink() && !linked.insert(entry.path().canonicalize().ok());
+        entry.depth() > 0 && entry.file_type().is_dir() && (is_hidden || Manifest::read(entry.path()).is_some() || is_repeat())
     };
     let entries = walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_passed_over(entry)).flatten();
     let is_table = |file: &PathBuf| {
