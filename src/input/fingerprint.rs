@@ -50,7 +50,9 @@ fn hash(path: &Path, is_facts: bool) -> io::Result<[u8; 32]> {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         // Links to folders that hold such links would multiply the walk.
         let mut is_repeat = || entry.path_is_symlink() && !linked.insert(entry.path().canonicalize().ok());
-        entry.depth() > 0 && entry.file_type().is_dir() && (is_hidden || Manifest::read(entry.path()).is_some() || is_repeat())
+        entry.depth() > 0
+            && entry.file_type().is_dir()
+            && (is_hidden || Manifest::read(entry.path()).is_some() || is_repeat())
     };
     let entries = walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_passed_over(entry)).flatten();
     let is_table = |file: &PathBuf| {

@@ -143,7 +143,8 @@ impl<'a> Indexer<'a> {
                 may_hold_unknown: unknown.may_be_in_static_field(field),
             });
         }
-        let certain = sorted(must_point_to(facts, solution).into_iter().filter_map(|(var, _)| vars.find(var).map(number)));
+        let certain =
+            sorted(must_point_to(facts, solution).into_iter().filter_map(|(var, _)| vars.find(var).map(number)));
         let mut flow = FlowIndex { certain, ..FlowIndex::default() };
         for (rank, var) in vars.iter() {
             let history = solution.timelines.as_ref().and_then(|timelines| timelines.of(var));

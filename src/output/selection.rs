@@ -69,7 +69,9 @@ impl<'a> Selection<'a> {
             *is_written.grow_to(set) = true;
         }
         let histories = solution.timelines.iter().flat_map(|it| &it.histories).filter(|row| vars.find(row.0).is_some());
-        histories.flat_map(|(_, history)| history.sets()).for_each(|set| *is_written.grow_to(SetId::new(set as usize)) = true);
+        histories
+            .flat_map(|(_, history)| history.sets())
+            .for_each(|set| *is_written.grow_to(SetId::new(set as usize)) = true);
         let by_name = |(set, &is_written): (usize, &bool)| {
             let members = if is_written { solution.set(SetId::new(set)) } else { &[] };
             sorted(members.iter().map(|&heap| heaps.rank(heap)))

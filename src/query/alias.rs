@@ -156,7 +156,8 @@ impl Results {
     /// The files with statements that the line may be in, sorted.
     fn files_of(&self, line: Line<'_>) -> Vec<u32> {
         let files = self.index.flow.ends.chunk_by(|a, b| a.file == b.file).map(|of_file| of_file[0].file);
-        let is_named = |&file: &u32| line.file.is_none_or(|typed| names::same_file(typed, &self.index.files[file as usize]));
+        let is_named =
+            |&file: &u32| line.file.is_none_or(|typed| names::same_file(typed, &self.index.files[file as usize]));
         files.filter(is_named).collect()
     }
 

@@ -9,8 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::index::{INDEX_FILE, Index};
 use crate::error::{Error, Result};
 use crate::one_folder::from_one_folder;
-use crate::output::manifest::{Contents, Manifest, SUMMARY_FILE};
 use crate::output::Relation;
+use crate::output::manifest::{Contents, Manifest, SUMMARY_FILE};
 
 pub(super) struct Folder {
     pub path: PathBuf,

@@ -116,7 +116,8 @@ impl PackedSet {
 
 impl Index {
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_extend(&(self, &self.flow, self.variable_count), MAGIC.to_vec()).expect("a vector takes any number of bytes")
+        postcard::to_extend(&(self, &self.flow, self.variable_count), MAGIC.to_vec())
+            .expect("a vector takes any number of bytes")
     }
 
     /// `None` if the bytes are no index of this version.

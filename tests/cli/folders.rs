@@ -84,7 +84,8 @@ fn a_link_stays_and_what_it_leads_to_is_judged() {
     let link = |name: &str, target: &str| std::os::unix::fs::symlink(target, workspace.path(name)).unwrap();
     workspace.write("page.html", "");
     workspace.write("notes.txt", "mine");
-    let links = [("results", "out"), ("page", "page.html"), ("notes", "notes.txt"), ("input", "facts"), ("void", "none")];
+    let links =
+        [("results", "out"), ("page", "page.html"), ("notes", "notes.txt"), ("input", "facts"), ("void", "none")];
     links.iter().for_each(|(name, target)| link(name, target));
     workspace.ok("analyze facts -o results --relations Reachable");
     workspace.ok("report out -o page");

@@ -71,7 +71,8 @@ impl Replacement {
     fn is_writing(&self, run: &Child) -> bool {
         let place = self.workspace.path("place").canonicalize().unwrap();
         fs::read_dir(format!("/proc/{}/fd", run.id())).into_iter().flatten().flatten().any(|open| {
-            fs::read_link(open.path()).is_ok_and(|path| path.starts_with(&place) && !path.starts_with(place.join("out")))
+            fs::read_link(open.path())
+                .is_ok_and(|path| path.starts_with(&place) && !path.starts_with(place.join("out")))
                 && fs::metadata(open.path()).is_ok_and(|file| file.is_file() && file.len() > 0)
         })
     }
@@ -96,7 +97,9 @@ fn a_signal_while_writing_leaves_the_old_output_and_nothing_else() {
             while !replacement.is_writing(&run) {
                 assert_eq!(run.try_wait().unwrap(), None);
             }
-            assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", run.id())]).status().unwrap().success());
+            assert!(
+                Command::new("sh").args(["-c", &format!("kill -{signal} {}", run.id())]).status().unwrap().success()
+            );
             drop(turn);
             let status = run.wait().unwrap();
             // A shell makes its background jobs ignore Ctrl-C, and the tests may be one.

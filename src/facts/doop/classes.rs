@@ -204,10 +204,13 @@ impl Classes {
             next += 1;
             let Some(element) = types[array].strip_suffix("[]").map(str::to_owned) else { continue };
             if spelling::has_too_many_dimensions(&types[array]) {
-                return Err(Error::new(format!("this array type has more than {} dimensions", spelling::MOST_DIMENSIONS))
-                    .at(folder.0.display())
-                    .excerpt(&types[array])
-                    .help("no class file can name it, so correct the facts"));
+                return Err(Error::new(format!(
+                    "this array type has more than {} dimensions",
+                    spelling::MOST_DIMENSIONS
+                ))
+                .at(folder.0.display())
+                .excerpt(&types[array])
+                .help("no class file can name it, so correct the facts"));
             }
             facts.component_type.push((array, types.intern(&element)));
             let base = element.trim_end_matches("[]");

@@ -45,7 +45,8 @@ impl Classes {
                 Some((_, declaration)) if declaration.owner == class || declaration.is_abstract => {}
                 Some((method, _)) => facts.lookup.push((class, signature, method)),
                 None => {
-                    let above: FxHashSet<_> = candidates.iter().flat_map(|&(_, owner)| self.superinterfaces(owner)).collect();
+                    let above: FxHashSet<_> =
+                        candidates.iter().flat_map(|&(_, owner)| self.superinterfaces(owner)).collect();
                     let most_specific = candidates.iter().filter(|(_, owner)| !above.contains(owner));
                     facts.lookup.extend(most_specific.map(|&(method, _)| (class, signature, method)));
                 }

@@ -54,12 +54,14 @@ pub(super) struct Handlers {
 impl Import<'_> {
     pub(super) fn read_handlers(&mut self) -> Result<()> {
         let mut by_name = FxHashMap::default();
-        let (mut all, mut tables) = (IdVec::<HandlerId, Handler>::default(), FxHashMap::<Method, Vec<HandlerId>>::default());
+        let (mut all, mut tables) =
+            (IdVec::<HandlerId, Handler>::default(), FxHashMap::<Method, Vec<HandlerId>>::default());
         self.folder.numbered_rows("ExceptionHandler", |[name, method, start, caught, begin, end]| {
             let (start, begin, end) = (start.parse()?, begin.parse()?, end.parse()?);
             if !by_name.contains_key(name) {
                 let caught = self.type_(caught);
-                let id = all.push(Handler { name: name.to_owned(), caught, var: None, previous: None, start, begin, end });
+                let id =
+                    all.push(Handler { name: name.to_owned(), caught, var: None, previous: None, start, begin, end });
                 by_name.insert(name.to_owned(), id);
                 tables.entry(self.method(method)).or_default().push(id);
             }

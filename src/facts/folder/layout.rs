@@ -207,7 +207,9 @@ fn refuse_broken_header(file: &FactFile, first: &Records) -> Result<()> {
         return Ok(());
     }
     let fault = match filled().find(|cell| column_named(relation, cell).is_none()) {
-        Some(cell) => format!("`{}` is no column of `{}`", String::from_iter(cell.escape_debug().take(200)), relation.name),
+        Some(cell) => {
+            format!("`{}` is no column of `{}`", String::from_iter(cell.escape_debug().take(200)), relation.name)
+        }
         None => format!("it does not name each column of `{}` once", relation.name),
     };
     Err(file.error(first, format!("the first row is partly a header: {fault}")).help(format!(

@@ -62,8 +62,11 @@ impl<'a> Sheet<'a> {
                     None => Cell::ABSENT,
                     Some(text) => facts.names.cell(column.kind, text).ok_or_else(|| {
                         // The next number would be the cell that stands for an absent one.
-                        let (least, most) =
-                            if column.kind == Kind::Signed { (i32::MIN, i32::MAX as u32 - 1) } else { (0, u32::MAX - 1) };
+                        let (least, most) = if column.kind == Kind::Signed {
+                            (i32::MIN, i32::MAX as u32 - 1)
+                        } else {
+                            (0, u32::MAX - 1)
+                        };
                         Error::new(format!("`{}` must be a whole number from {least} to {most}", column.name))
                             .at_line(&file.path, line)
                             .excerpt(text)

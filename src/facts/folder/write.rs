@@ -46,41 +46,41 @@ impl<'a> FactFiles<'a> {
     }
 
     pub fn write(&self, relation: &Relation, out: &mut impl Write) -> io::Result<()> {
-    let facts = self.facts;
-    let mut cells = Vec::new();
-    (relation.for_each_row)(facts, &mut |row| cells.extend_from_slice(row));
-    let mut rows: Vec<&[Cell]> = cells.chunks(relation.columns.len()).collect();
-    rows.sort_unstable_by(|left, right| {
-        let Some(index) = left.iter().zip(*right).position(|(left, right)| left != right) else {
-            return std::cmp::Ordering::Equal;
-        };
-        match relation.columns[index].kind {
-            Kind::Number | Kind::Signed => left[index].cmp(&right[index]),
-            kind => {
-                let key = |cell| (facts.names.text(kind, cell), cell != Cell::ABSENT);
-                key(left[index]).cmp(&key(right[index]))
+        let facts = self.facts;
+        let mut cells = Vec::new();
+        (relation.for_each_row)(facts, &mut |row| cells.extend_from_slice(row));
+        let mut rows: Vec<&[Cell]> = cells.chunks(relation.columns.len()).collect();
+        rows.sort_unstable_by(|left, right| {
+            let Some(index) = left.iter().zip(*right).position(|(left, right)| left != right) else {
+                return std::cmp::Ordering::Equal;
+            };
+            match relation.columns[index].kind {
+                Kind::Number | Kind::Signed => left[index].cmp(&right[index]),
+                kind => {
+                    let key = |cell| (facts.names.text(kind, cell), cell != Cell::ABSENT);
+                    key(left[index]).cmp(&key(right[index]))
+                }
+            }
+        });
+        rows.dedup();
+
+        writeln!(out, "{}", relation.header())?;
+        let mut texts = Vec::new();
+        for row in rows {
+            texts.clear();
+            texts.extend(row.iter().zip(relation.columns).map(|(&cell, column)| facts.names.text(column.kind, cell)));
+            let looks_like_header = header_columns(relation, &texts).is_some();
+            for (index, text) in texts.iter().enumerate() {
+                let needs_name = row[index] != Cell::ABSENT && relation.columns[index].kind != Kind::Text;
+                let cell: Cow<str> = match text {
+                    _ if text.is_empty() && needs_name => EMPTY_NAME.into(),
+                    _ if looks_like_header => quote(text).into(),
+                    _ => escape(text),
+                };
+                out.write_all(cell.as_bytes())?;
+                out.write_all(if index + 1 == row.len() { b"\n" } else { b"," })?;
             }
         }
-    });
-    rows.dedup();
-
-    writeln!(out, "{}", relation.header())?;
-    let mut texts = Vec::new();
-    for row in rows {
-        texts.clear();
-        texts.extend(row.iter().zip(relation.columns).map(|(&cell, column)| facts.names.text(column.kind, cell)));
-        let looks_like_header = header_columns(relation, &texts).is_some();
-        for (index, text) in texts.iter().enumerate() {
-            let needs_name = row[index] != Cell::ABSENT && relation.columns[index].kind != Kind::Text;
-            let cell: Cow<str> = match text {
-                _ if text.is_empty() && needs_name => EMPTY_NAME.into(),
-                _ if looks_like_header => quote(text).into(),
-                _ => escape(text),
-            };
-            out.write_all(cell.as_bytes())?;
-            out.write_all(if index + 1 == row.len() { b"\n" } else { b"," })?;
-        }
+        Ok(())
     }
-    Ok(())
-}
 }

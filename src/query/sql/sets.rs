@@ -39,14 +39,16 @@ impl<'a> SetLoader<'a> {
     }
 
     pub fn new(database: &'a Connection, relation: Relation, keys: usize) -> Result<Self> {
-        let insert_key = database.prepare(&format!("INSERT INTO {relation:?}_keys VALUES ({}?)", "?, ".repeat(keys)))?;
+        let insert_key =
+            database.prepare(&format!("INSERT INTO {relation:?}_keys VALUES ({}?)", "?, ".repeat(keys)))?;
         let (objects, set_numbers, members) = Default::default();
         Ok(SetLoader { database, relation, insert_key, objects, set_numbers, key: vec![String::new(); keys], members })
     }
 
     /// Takes VarPointsTo from the index.
     pub fn load_indexed(mut self, index: &Index, variables: &[PointerEntry]) -> Result<()> {
-        for variable in variables.iter().filter(|variable| index.sets[variable.set as usize].members().next().is_some()) {
+        for variable in variables.iter().filter(|variable| index.sets[variable.set as usize].members().next().is_some())
+        {
             self.insert_key.execute(params![index.name(&variable.entry), variable.set])?;
         }
         self.insert_sets(index.sets.iter().map(|set| set.members()))?;

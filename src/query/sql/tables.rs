@@ -46,9 +46,11 @@ impl<'a> Table<'a> {
     pub fn load(&self, index: Option<&Index>) -> Result<()> {
         let failed = |cause: rusqlite::Error| self.unloadable(cause);
         let Some(keys) = self.key_columns() else {
-            let insert = format!("INSERT INTO {:?} VALUES ({})", self.relation, vec!["?"; self.header.len()].join(", "));
+            let insert =
+                format!("INSERT INTO {:?} VALUES ({})", self.relation, vec!["?"; self.header.len()].join(", "));
             let mut insert = self.database.prepare(&insert).map_err(failed)?;
-            let cells = |row: &csv::StringRecord| insert.execute(rusqlite::params_from_iter(row.iter().map(cell::unescape)));
+            let cells =
+                |row: &csv::StringRecord| insert.execute(rusqlite::params_from_iter(row.iter().map(cell::unescape)));
             return self.for_each_row(cells);
         };
         let mut sets = SetLoader::new(self.database, self.relation, keys.len()).map_err(failed)?;

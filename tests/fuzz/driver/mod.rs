@@ -36,15 +36,15 @@ const STACK_BYTES: usize = 8 << 20;
 
 /// One of each kind.
 pub const ANALYSES: [&str; 9] = [
-            "context-insensitive",
-            "1-call-site",
-            "2-object",
-            "2-type",
-            "selective-2-object",
-            "flow-sensitive",
-            "steensgaard",
-            "cha",
-            "rta",
+    "context-insensitive",
+    "1-call-site",
+    "2-object",
+    "2-type",
+    "selective-2-object",
+    "flow-sensitive",
+    "steensgaard",
+    "cha",
+    "rta",
 ];
 
 /// One input: the contents of its files, by their paths inside a folder.
