@@ -30,11 +30,13 @@ impl<'a> SetLoader<'a> {
         format!(
             "CREATE TABLE {relation:?}_keys ({declared}, set_id INTEGER);
              CREATE INDEX {relation:?}_by_key ON {relation:?}_keys ({first});
+             CREATE INDEX {relation:?}_by_set ON {relation:?}_keys (set_id);
              CREATE TABLE {relation:?}_sets (set_id INTEGER, object INTEGER, PRIMARY KEY (set_id, object)) WITHOUT ROWID;
              CREATE TABLE {relation:?}_objects (object INTEGER PRIMARY KEY, heap TEXT);
              CREATE INDEX {relation:?}_by_heap ON {relation:?}_objects (heap);
              CREATE VIEW {relation:?} AS SELECT {keys}, heap
-                 FROM {relation:?}_keys JOIN {relation:?}_sets USING (set_id) JOIN {relation:?}_objects USING (object)"
+                 FROM {relation:?}_keys JOIN {relation:?}_sets USING (set_id) JOIN {relation:?}_objects USING (object)
+                 ORDER BY {relation:?}_keys.rowid, {relation:?}_sets.object"
         )
     }
 
@@ -98,7 +100,8 @@ impl<'a> SetLoader<'a> {
             let members = serde_json::to_string(&members.collect::<Vec<_>>()).expect("a list of numbers");
             insert.execute(params![number, members])?;
         }
-        Ok(())
+        // For joins on `heap`. It is quicker to build now than a row at a time.
+        self.database.execute_batch(&format!("CREATE INDEX {0:?}_by_object ON {0:?}_sets (object)", self.relation))
     }
 
     fn insert_objects(&self, names: impl Iterator<Item = String>) -> Result<()> {
