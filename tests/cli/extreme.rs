@@ -7,18 +7,18 @@ const ANALYSES: [&str; 5] = ["andersen", "selective-2-object", "flow-sensitive",
 /// At a hundred bytes a step, recursion this deep overflows any thread's stack.
 const DEPTH: usize = 100_000;
 
-/// Expects the call `site` to have the one target `run` under each analysis.
+/// Expects the call `s1` to have the one target `run` under each analysis.
 #[track_caller]
 fn assert_runs(workspace: &Workspace) {
     for analysis in ANALYSES {
         workspace.ok(&format!("analyze facts -o out -a {analysis}"));
-        assert_eq!(workspace.ask("callees site"), "main,site,run", "{analysis}");
+        assert_eq!(workspace.ask("callees s1"), "main,s1,run", "{analysis}");
     }
     workspace.ok("report out");
 }
 
 /// `q.run()` for an object of type `T0` in `v0`.
-const CALL: &str = "Entry: main\nAlloc: v0,object,main\nHeapType: object,T0\nVCall: q,run(),site,main";
+const CALL: &str = "Entry: main\nAlloc: v0,object,main\nHeapType: object,T0\nVCall: q,run(),s1,main";
 
 #[test]
 fn a_long_chain_of_copies() {
@@ -36,7 +36,7 @@ fn a_cycle_of_supertypes() {
 
 #[test]
 fn the_largest_index_of_an_argument() {
-    let call = "Lookup: T0,run(),run\nMove: q,v0\nActualArg: site,4294967294,q\nFormalArg: run,4294967294,last";
+    let call = "Lookup: T0,run(),run\nMove: q,v0\nActualArg: s1,4294967294,q\nFormalArg: run,4294967294,last";
     let workspace = Workspace::with_facts(&format!("{CALL}\n{call}"));
     assert_runs(&workspace);
     workspace.ok("analyze facts -o out");
