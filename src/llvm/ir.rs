@@ -17,6 +17,8 @@ ids! {
     BlockId;
     /// A function or global variable of the linked program.
     Symbol;
+    /// One file of the linked program.
+    ModuleId;
     /// A numbered metadata node of one module.
     Node;
     /// A variable of the source, within one function.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::ir::Symbol;
+use super::ir::{ModuleId, Symbol};
 use super::lex::unescape;
 use super::libc::{self, Term};
 use super::module::{Entity, Function, Global, Kind, Linkage, Module};
@@ -57,10 +57,9 @@ pub fn errno() -> Symbol {
 }
 
 pub struct Linked<'m> {
-    pub modules: &'m [Module<'m>],
+    pub modules: &'m IdVec<ModuleId, Module<'m>>,
     pub symbols: IdVec<Symbol, Linkee<'m>>,
-    /// For each module.
-    pub scopes: Vec<FxHashMap<&'m str, Meanings>>,
+    pub scopes: IdVec<ModuleId, FxHashMap<&'m str, Meanings>>,
     /// The library's variables that the program uses and that a call of the library may change.
     pub library_state: Vec<Symbol>,
     pub warnings: Vec<Warning>,
@@ -69,7 +68,7 @@ pub struct Linked<'m> {
 pub struct Linkee<'m> {
     /// Its name in results, which no other symbol has.
     pub name: String,
-    pub module: usize,
+    pub module: ModuleId,
     /// Its definition, or else a declaration. A built-in symbol has neither.
     pub entity: Option<&'m Entity<'m>>,
     model: Option<&'static [Term]>,
@@ -96,12 +95,12 @@ impl<'m> Linkee<'m> {
 }
 
 impl<'m> Linked<'m> {
-    pub fn new(modules: &'m [Module<'m>]) -> Self {
-        let built_in = BUILT_IN.iter().map(|&name| Linkee { name: name.into(), module: 0, entity: None, model: None });
-        let scopes = vec![FxHashMap::default(); modules.len()];
+    pub fn new(modules: &'m IdVec<ModuleId, Module<'m>>) -> Self {
+        let built_in = BUILT_IN.iter().map(|&name| Linkee { name: name.into(), module: ModuleId::new(0), entity: None, model: None });
+        let scopes = IdVec::filled(FxHashMap::default(), modules.len());
         let (library_state, warnings) = Default::default();
         let mut linked = Linked { modules, symbols: built_in.collect(), scopes, library_state, warnings };
-        let entities = || (0..modules.len()).flat_map(|at| modules[at].entities.iter().map(move |entity| (at, entity)));
+        let entities = || modules.iter().flat_map(|(id, module)| module.entities.iter().map(move |entity| (id, entity)));
 
         // Of several tentative definitions of a variable, the linker takes the largest.
         let rank =

@@ -34,7 +34,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, Warning};
-use crate::facts::Facts;
+use crate::facts::{Facts, IdVec};
 use crate::wording::counted;
 use link::Linked;
 use module::Module;
@@ -82,7 +82,7 @@ pub fn extract(options: &Options) -> Result<Extraction> {
     let texts: Vec<_> = units.par_iter().with_max_len(1).map(|unit| unit.text(options)).collect();
     let texts = texts.into_iter().collect::<Result<Vec<_>>>()?;
     let modules: Vec<_> = units.par_iter().zip(&texts).map(|(unit, text)| Module::read(&unit.path, text)).collect();
-    let modules = modules.into_iter().collect::<Result<Vec<_>>>()?;
+    let modules = modules.into_iter().collect::<Result<IdVec<_, _>>>()?;
 
     let mut linked = Linked::new(&modules);
     warnings.append(&mut linked.warnings);

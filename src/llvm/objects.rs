@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::constants::Address;
-use super::ir::{Class, Node, Symbol};
+use super::ir::{Class, ModuleId, Node, Symbol};
 use super::link::{self, Linked};
 use super::prepare::Prepared;
 use super::types::Ty;
@@ -29,8 +29,8 @@ pub struct Emitter<'m> {
     pub kinds: Kinds,
     pub pointee: Field,
     heaps: IdVec<Symbol, Option<Heap>>,
-    files: FxHashMap<(usize, Node), Option<Text>>,
-    member_paths: FxHashMap<(usize, Node, u64), Option<String>>,
+    files: FxHashMap<(ModuleId, Node), Option<Text>>,
+    member_paths: FxHashMap<(ModuleId, Node, u64), Option<String>>,
     /// How many names of each stem have been tried.
     versions: FxHashMap<String, u32>,
 }
@@ -44,7 +44,7 @@ pub struct Description<'a> {
     pub is_single: bool,
     /// The function that allocates it, unless it has static storage.
     pub method: Option<Method>,
-    pub module: usize,
+    pub module: ModuleId,
     /// Its type in the debug information.
     pub described: Option<Node>,
     pub place: Option<Place>,
@@ -75,7 +75,7 @@ impl<'m> Emitter<'m> {
     }
 
     /// Where a location, variable or function of a module is.
-    pub fn place(&mut self, module: usize, node: Option<Node>) -> Option<Place> {
+    pub fn place(&mut self, module: ModuleId, node: Option<Node>) -> Option<Place> {
         let debug = &self.linked.modules[module].debug;
         let (holder, line) = debug.line(node?)?;
         let intern = || debug.file(holder).map(|file| self.facts.names.texts.intern(&file));
@@ -135,7 +135,7 @@ impl<'m> Emitter<'m> {
         object
     }
 
-    fn member_path(&mut self, module: usize, ty: Node, offset: u64) -> Option<&str> {
+    fn member_path(&mut self, module: ModuleId, ty: Node, offset: u64) -> Option<&str> {
         let debug = &self.linked.modules[module].debug;
         self.member_paths.entry((module, ty, offset)).or_insert_with(|| debug.member_path(ty, offset)).as_deref()
     }
