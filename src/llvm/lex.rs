@@ -34,12 +34,21 @@ pub enum Token {
 pub struct Fault {
     pub at: usize,
     pub problem: String,
+    pub remedy: &'static str,
+}
+
+impl Fault {
+    /// For text that no compiler writes.
+    pub fn new(at: usize, problem: impl Into<String>) -> Fault {
+        let remedy = "give the whole output of `clang -S -emit-llvm -g`; `opt -S` rewrites other IR in that form";
+        Fault { at, problem: problem.into(), remedy }
+    }
 }
 
 pub type Parsed<T> = Result<T, Fault>;
 
-/// How deep types and constants may nest.
-pub const DEEPEST: u32 = 100;
+/// How deep types and constants may nest. C promises 63 levels of structs, and each may be an array.
+pub const DEEPEST: u32 = 256;
 
 #[derive(Clone)]
 pub struct Cursor<'t> {
@@ -87,7 +96,7 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn fault(&self, problem: impl Into<String>) -> Fault {
-        Fault { at: self.position(), problem: problem.into() }
+        Fault::new(self.position(), problem)
     }
 
     pub fn number(&mut self) -> Parsed<u64> {
@@ -146,7 +155,8 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn too_deep(&self) -> Fault {
-        self.fault(format!("this is nested more than {DEEPEST} deep"))
+        let fault = self.fault(format!("this type or constant is nested more than {DEEPEST} deep"));
+        Fault { remedy: "flatten it in the source, or leave this file out so that it counts as unknown code", ..fault }
     }
 }
 

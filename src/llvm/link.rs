@@ -4,14 +4,17 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::ir::{ModuleId, Symbol};
-use super::lex::unescape;
+use super::lex::{Fault, unescape};
 use super::libc::{self, Term};
 use super::module::{Entity, Function, Global, Kind, Linkage, Module};
-use crate::error::Warning;
+use crate::error::{Result, Warning};
 use crate::facts::{EXTERNAL_METHOD, Id, IdVec};
 
 /// Several where the inputs hold more than one program, each with a definition of its own.
 pub type Meanings = SmallVec<[Symbol; 1]>;
+
+/// With the name that it stands for.
+type Alias<'m> = (ModuleId, &'m Entity<'m>, &'m str);
 
 /// The symbols that every program has, in the order of their ids. All but the first are objects of one cell.
 pub const BUILT_IN: [&str; 10] = [
@@ -95,7 +98,7 @@ impl<'m> Linkee<'m> {
 }
 
 impl<'m> Linked<'m> {
-    pub fn new(modules: &'m IdVec<ModuleId, Module<'m>>) -> Self {
+    pub fn new(modules: &'m IdVec<ModuleId, Module<'m>>) -> Result<Self> {
         let built_in = BUILT_IN.iter().map(|&name| Linkee { name: name.into(), module: ModuleId::new(0), entity: None, model: None });
         let scopes = IdVec::filled(FxHashMap::default(), modules.len());
         let (library_state, warnings) = Default::default();
@@ -130,19 +133,7 @@ impl<'m> Linked<'m> {
                 exported.entry(entity.name).or_default().push(symbol);
             }
         }
-        // An alias may name another.
-        for _ in 0..4 {
-            for (module, entity, target) in std::mem::take(&mut aliases) {
-                let Some(meanings) = linked.scopes[module].get(target).or(exported.get(target)).cloned() else {
-                    aliases.push((module, entity, target));
-                    continue;
-                };
-                if entity.linkage != Linkage::Internal {
-                    exported.entry(entity.name).or_default().extend(meanings.iter().copied());
-                }
-                linked.scopes[module].insert(entity.name, meanings);
-            }
-        }
+        linked.resolve_aliases(&aliases, &mut exported)?;
         for (module, entity) in entities() {
             if let Some(meanings) = exported.get(entity.name) {
                 linked.scopes[module].entry(entity.name).or_insert_with(|| meanings.clone());
@@ -150,7 +141,29 @@ impl<'m> Linked<'m> {
         }
         linked.warn_of_repeats(exported.iter().filter(|(_, all)| all.len() > 1).map(|(&name, _)| name).collect());
         linked.tell_names_apart();
-        linked
+        Ok(linked)
+    }
+
+    /// An alias may name another, and then waits for it.
+    fn resolve_aliases(&mut self, aliases: &[Alias<'m>], exported: &mut FxHashMap<&'m str, Meanings>) -> Result<()> {
+        let mut waiting: FxHashMap<&str, Vec<Alias>> = FxHashMap::default();
+        let mut pending: Vec<_> = aliases.iter().rev().copied().collect();
+        while let Some(alias @ (module, entity, target)) = pending.pop() {
+            let Some(meanings) = self.scopes[module].get(target).or(exported.get(target)).cloned() else {
+                waiting.entry(target).or_default().push(alias);
+                continue;
+            };
+            if entity.linkage != Linkage::Internal {
+                exported.entry(entity.name).or_default().extend(meanings.iter().copied());
+            }
+            self.scopes[module].insert(entity.name, meanings);
+            pending.extend(waiting.remove(entity.name).unwrap_or_default());
+        }
+        let left = waiting.into_values().flatten().min_by_key(|&(module, entity, _)| (module, entity.name.as_ptr()));
+        let Some((module, Entity { name, .. }, _)) = left else { return Ok(()) };
+        let (module, problem) = (&self.modules[module], format!("the alias `@{name}` leads to no function or variable"));
+        let fault = Fault::new(module.span_of(name).start, problem);
+        Err(module.error(Fault { remedy: "let it name a definition, and no alias that leads back to it", ..fault }))
     }
 
     pub fn module_of(&self, symbol: Symbol) -> &'m Module<'m> {

@@ -32,6 +32,7 @@ mod wrappers;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result, Warning};
 use crate::facts::{Facts, IdVec};
@@ -84,12 +85,12 @@ pub fn extract(options: &Options) -> Result<Extraction> {
     let modules: Vec<_> = units.par_iter().zip(&texts).map(|(unit, text)| Module::read(&unit.path, text)).collect();
     let modules = modules.into_iter().collect::<Result<IdVec<_, _>>>()?;
 
-    let mut linked = Linked::new(&modules);
+    let mut linked = Linked::new(&modules)?;
     warnings.append(&mut linked.warnings);
     let facts = emit::facts(&linked, &prepare::prepare(&linked, options)?);
     let functions = linked.symbols.iter().filter(|&(symbol, _)| linked.has_definition(symbol)).count();
     let description = format!("{} in {}", counted(functions as u64, "function"), counted(modules.len() as u64, "file"));
-    let mut files = options.inputs.clone();
-    files.extend(units.iter().map(|unit| unit.path.clone()).filter(|path| !options.inputs.contains(path)));
+    let (all, mut seen) = (options.inputs.iter().chain(units.iter().map(|unit| &unit.path)), FxHashSet::default());
+    let files = all.filter(|&path| seen.insert(path)).cloned().collect();
     Ok(Extraction { facts, files, description, warnings })
 }

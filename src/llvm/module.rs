@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::debug::Debug;
+use super::debug::{self, Debug};
 use super::ir::{Class, Node};
 use super::lex::{Cursor, Fault, Parsed, Token, bare, unescape};
 use super::types::{Ty, Types};
 use crate::error::Error;
-use crate::facts::Id;
 
 pub struct Module<'t> {
     pub path: &'t Path,
@@ -90,9 +89,8 @@ pub fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usiz
 /// The node of a statement's `!dbg` attachment.
 pub fn attached(statement: &str) -> Option<Node> {
     let mut marks = memchr::memrchr_iter(b'!', statement.as_bytes());
-    let number = marks.find_map(|at| statement[at..].strip_prefix("!dbg !"))?;
-    let digits = number.bytes().take_while(u8::is_ascii_digit).count();
-    number[..digits].parse::<u32>().ok().map(|number| Node::new(number as usize))
+    let number = marks.find_map(|at| statement[at..].strip_prefix("!dbg ").filter(|it| it.starts_with('!')))?;
+    debug::node(&number[..1 + number[1..].bytes().take_while(u8::is_ascii_digit).count()])
 }
 
 impl<'t> Module<'t> {
@@ -102,6 +100,12 @@ impl<'t> Module<'t> {
 
     pub fn error(&self, fault: Fault) -> Error {
         located(self.path, self.text, fault)
+    }
+
+    /// Where a part of its text lies.
+    pub fn span_of(&self, part: &str) -> Range<usize> {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + part.len()
     }
 
     fn outline(path: &'t Path, text: &'t str) -> Parsed<Self> {
@@ -127,8 +131,7 @@ impl<'t> Module<'t> {
                         text[inner.clone()].starts_with("define ") || text.as_bytes()[inner.start] == b'}'
                     };
                     let end = lines.find(ends).filter(|end| text.as_bytes()[end.start] == b'}');
-                    let unclosed =
-                        || Fault { at: line.start, problem: "this function has no line with its closing `}`".into() };
+                    let unclosed = || Fault::new(line.start, "this function has no line with its closing `}`");
                     symbols.push((line.clone(), Some(line.end..end.ok_or_else(unclosed)?.start)));
                 }
                 (_, "source_filename") if cursor.eat("=") && cursor.text != "\"llvm-link\"" => {
@@ -140,11 +143,11 @@ impl<'t> Module<'t> {
                     "target" | "source_filename" | "attributes" | "module" | "uselistorder" | "uselistorder_bb" | "^",
                 ) => {}
                 (_, word) if word.starts_with('$') => {}
-                _ => return Err(Fault { at: line.start, problem: "this line is not LLVM IR".into() }),
+                _ => return Err(Fault::new(line.start, "this line is not LLVM IR")),
             }
         }
         if !is_ir {
-            return Err(Fault { at: 0, problem: "this file holds no LLVM IR".into() });
+            return Err(Fault::new(0, "this file holds no LLVM IR"));
         }
         let types = Types::new(text, data_layout, &definitions)?;
         let entity = |(line, body): (Range<usize>, _)| {
@@ -160,11 +163,10 @@ impl<'t> Module<'t> {
     }
 }
 
-fn located(path: &Path, text: &str, Fault { at, problem }: Fault) -> Error {
+fn located(path: &Path, text: &str, Fault { at, problem, remedy }: Fault) -> Error {
     let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
     let line = memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() as u64 + 1;
-    let error = Error::new(problem).at_line(path, line).excerpt(text[start..].lines().next().unwrap_or_default());
-    error.help("give the whole output of `clang -S -emit-llvm -g`; `opt -S` rewrites other IR in that form")
+    Error::new(problem).at_line(path, line).excerpt(text[start..].lines().next().unwrap_or_default()).help(remedy)
 }
 
 fn linkage(word: &str) -> Option<Linkage> {

@@ -28,6 +28,9 @@ pub struct Reader<'m> {
     values: FxHashMap<&'m str, Value>,
     is_defined: IdVec<Value, bool>,
     blocks: FxHashMap<&'m str, BlockId>,
+    is_labelled: IdVec<BlockId, bool>,
+    /// The labels that are jumped to.
+    targets: Vec<&'m str>,
     block: BlockId,
     locals: FxHashMap<Node, Local>,
 }
@@ -51,6 +54,8 @@ pub fn read<'m>(
         values: FxHashMap::with_capacity_and_hasher(range.len() / 128, Default::default()),
         is_defined: IdVec::default(),
         blocks: FxHashMap::default(),
+        is_labelled: IdVec::default(),
+        targets: Vec::new(),
         locals: FxHashMap::default(),
     };
     reader.parameters(function);
@@ -100,6 +105,7 @@ impl<'m> Reader<'m> {
                     self.end_block();
                     self.block = self.block_named(bare(first));
                 }
+                *self.is_labelled.grow_to(self.block) = true;
                 (token, first) = (cursor.token, cursor.advance());
             }
             is_first = false;
@@ -128,21 +134,16 @@ impl<'m> Reader<'m> {
 
     fn finish(self) -> Parsed<Body> {
         let mut body = self.builder.body;
-        let undefined = self.values.values().filter(|&&value| self.is_defined.get(value) != Some(&true));
-        if let Some(name) = undefined.map(|&value| body.spellings[value].clone()).min_by_key(|name| name.start) {
-            return Err(Fault { at: name.start, problem: format!("`%{}` is not defined", &self.module.text[name]) });
+        let is_labelled = |block: BlockId| self.is_labelled.get(block) == Some(&true);
+        let values = self.values.iter().filter(|&(_, &value)| self.is_defined.get(value) != Some(&true));
+        let labels = self.targets.iter().filter(|&name| !is_labelled(self.blocks[name]));
+        if let Some(name) = values.map(|(name, _)| name).chain(labels).min_by_key(|name| name.as_ptr()) {
+            return Err(Fault::new(self.module.span_of(name).start, format!("`%{name}` is not defined")));
         }
         // Only a `phi` can name the entry block by the number that it has without a label.
-        let has_predecessor: FxHashSet<_> =
-            body.blocks.iter().flat_map(|(_, block)| block.successors.clone()).collect();
-        let is_entry: IdVec<BlockId, _> = (body.blocks.iter())
-            .map(|(id, block)| {
-                block.instructions.is_empty() && block.successors.is_empty() && !has_predecessor.contains(&id)
-            })
-            .collect();
         for instruction in body.instructions_mut() {
             if let Op::Phi(incoming) = &mut instruction.op {
-                incoming.iter_mut().filter(|(from, _)| is_entry[*from]).for_each(|(from, _)| *from = BlockId::new(0));
+                incoming.iter_mut().filter(|(from, _)| !is_labelled(*from)).for_each(|(from, _)| *from = BlockId::new(0));
             }
         }
         Ok(body)
@@ -156,7 +157,9 @@ impl<'m> Reader<'m> {
     pub fn successors(&mut self, cursor: &mut Cursor<'m>) {
         while cursor.token != Token::End {
             if cursor.advance() == "label" && cursor.token == Token::Local {
-                let successor = self.block_named(bare(cursor.advance()));
+                let label = bare(cursor.advance());
+                let successor = self.block_named(label);
+                self.targets.push(label);
                 self.builder.body.blocks[self.block].successors.push(successor);
             }
         }
@@ -168,8 +171,7 @@ impl<'m> Reader<'m> {
     fn value_named(&mut self, name: &'m str) -> Value {
         *self.values.entry(name).or_insert_with(|| {
             let value = self.builder.body.add_value(Class::Narrow);
-            let start = name.as_ptr().addr() - self.module.text.as_ptr().addr();
-            *self.builder.body.spellings.grow_to(value) = start..start + name.len();
+            *self.builder.body.spellings.grow_to(value) = self.module.span_of(name);
             value
         })
     }

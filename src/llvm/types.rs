@@ -153,7 +153,7 @@ impl Ty {
     }
 
     fn list_members(&self, offset: u64, members: &mut Vec<Member>) {
-        if self.size == 0 || members.len() >= MOST_MEMBERS {
+        if self.size == 0 {
             return;
         }
         let parts = match self.shape() {
@@ -162,6 +162,9 @@ impl Ty {
             shape => return members.push(Member { offset, size: self.size, is_array: shape.is_some() }),
         };
         for (within, part) in (0..parts).filter_map(|index| self.part(index)) {
+            if members.len() >= MOST_MEMBERS {
+                break;
+            }
             part.list_members(offset.saturating_add(within), members);
         }
     }

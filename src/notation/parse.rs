@@ -176,6 +176,11 @@ fn is_name(token: &str) -> bool {
 /// A statement that opens or closes no block.
 fn simple<'a>(tokens: &[&'a str]) -> Result<Form<'a>> {
     let fault = |problem: &str| Error::new(problem).help(FORMS);
+    let steps = |side: &[&str]| side.iter().filter(|&&token| matches!(token, "*" | "." | ">")).count();
+    if tokens.split(|&token| token == "=").any(|side| steps(side) > 1) {
+        return Err(Error::new("this expression goes through more than one pointer")
+            .help("take one step in each statement: for `p = **q`, write `t = *q; p = *t`"));
+    }
     if let ["use", "(", used @ .., ")"] = tokens {
         return place(used).map(Form::Use).ok_or_else(|| fault("`use` takes `p`, `*p` or `p.f`"));
     }

@@ -51,16 +51,16 @@ fn an_else_may_be_followed_by_an_if() {
 #[test]
 fn an_error_shows_its_line() {
     let cases = [
-        ("p = **q", "right side"),
+        ("p = **q", "t = *q; p = *t"),
         ("int *p = &x", "left side"),
         ("p = &x q = &y", "is a `;` missing?"),
         ("*p = &x", "t = &x; *p = t"),
         ("p =", "nothing on the right"),
         ("f(p)", "no `=`"),
-        ("p = q.f.g", "right side"),
+        ("p = q.f.g", "more than one pointer"),
         ("p = 0x10", "right side"),
         ("/* p = q", "never closed"),
-        ("use(**p)", "`use` takes"),
+        ("use(&p)", "`use` takes"),
         ("if (c) p = q", "no `{`"),
         ("while (c) {", "never closed"),
         ("}", "closes nothing"),
