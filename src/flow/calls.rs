@@ -1,5 +1,7 @@
 //! Andersen's call graph on the control flow: who calls whom from where, and what may run twice at once.
 
+use std::collections::VecDeque;
+
 use fixedbitset::FixedBitSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
@@ -12,6 +14,8 @@ use crate::solution::Solution;
 ids! {
     /// An edge of the solution's call graph, by its position.
     Call;
+    /// A method's place in an order of the call graph in which no callee comes before its caller.
+    Depth;
 }
 
 pub(crate) struct Calls<'a> {
@@ -30,6 +34,7 @@ pub(crate) struct Calls<'a> {
     pub start: Option<Method>,
     concurrent: FixedBitSet,
     recursive: FixedBitSet,
+    depths: IdVec<Method, Depth>,
 }
 
 impl<'a> Calls<'a> {
@@ -48,6 +53,7 @@ impl<'a> Calls<'a> {
             start: starts.first().copied().filter(|_| starts.len() == 1),
             concurrent: FixedBitSet::with_capacity(count),
             recursive: FixedBitSet::with_capacity(count),
+            depths: IdVec::filled(Depth::new(0), count),
         };
         let mut has_point = FixedBitSet::with_capacity(edges.len());
         for (point, statement) in control.points.iter() {
@@ -88,8 +94,12 @@ impl<'a> Calls<'a> {
         let pairs =
             self.callers.iter().flat_map(|(callee, callers)| callers.iter().map(move |&caller| (caller, callee)));
         let graph = DiGraph::<(), ()>::from_edges(pairs.clone().map(|(a, b)| (a.index() as u32, b.index() as u32)));
-        let cycles = kosaraju_scc(&graph).into_iter().filter(|component| component.len() > 1);
-        self.recursive.extend(cycles.flatten().map(|node| node.index()));
+        for (depth, component) in kosaraju_scc(&graph).iter().rev().enumerate() {
+            for method in component.iter().map(|node| Method::new(node.index())) {
+                self.depths[method] = Depth::new(depth);
+                self.recursive.set(method.index(), component.len() > 1);
+            }
+        }
         self.recursive.extend(pairs.filter(|(caller, callee)| caller == callee).map(|(method, _)| method.index()));
     }
 
@@ -122,17 +132,23 @@ impl<'a> Calls<'a> {
         self.is_concurrent(method) || (self.start != Some(method) && self.roots.binary_search(&method).is_ok())
     }
 
+    pub fn depth(&self, method: Method) -> Depth {
+        self.depths[method]
+    }
+
     /// The methods whose call may run one of `points`, each with the nearest of them; `None` if finding them takes
-    /// more than `allowance` steps. The callers of `limit` are not followed.
+    /// more than `allowance` steps. A method that is not wanted is left out, and its callers are not followed.
     pub fn above(
         &self,
         points: impl Iterator<Item = (Method, Point)>,
-        limit: Option<Method>,
+        is_wanted: impl Fn(Method) -> bool,
         mut allowance: usize,
     ) -> Option<FxHashMap<Method, Point>> {
-        let (mut found, mut queue) = (FxHashMap::default(), std::collections::VecDeque::from_iter(points));
+        let mut queue = VecDeque::from_iter(points.take(allowance.saturating_add(1)));
+        allowance.checked_sub(queue.len())?;
+        let mut found = FxHashMap::default();
         while let Some((method, point)) = queue.pop_front() {
-            if Some(method) != limit && !found.contains_key(&method) {
+            if is_wanted(method) && !found.contains_key(&method) {
                 found.insert(method, point);
                 allowance = allowance.checked_sub(self.callers[method].len())?;
                 queue.extend(self.callers[method].iter().map(|&caller| (caller, point)));

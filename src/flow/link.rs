@@ -145,7 +145,8 @@ impl<'a, 'b> Linker<'a, 'b> {
         let wild = if memory.is_private(heap) { &[] } else { &self.wild[..] };
         let direct = self.users(&self.lowering.graph.places[id].writes).into_iter();
         let direct = direct.chain(self.wide.of(memory.layouts.object_of(heap))).chain(wild.iter().copied());
-        calls.above(direct, memory.concrete(heap).and_then(|cell| cell.owner), allowance)
+        let owner = memory.concrete(heap).and_then(|cell| cell.owner);
+        calls.above(direct, |method| Some(method) != owner, allowance)
     }
 
     /// The methods in which a watched place is traced: its own, or for a global all that it can afford.

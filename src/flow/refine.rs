@@ -194,10 +194,12 @@ impl Sets {
     /// The heaps among `objects` that are also in `bound`.
     fn within(&mut self, objects: &Objects, bound: SetId) -> SetId {
         self.known.get(&(objects.clone(), bound)).copied().unwrap_or_else(|| {
-            let mut allowed = self.all[bound].iter().peekable();
+            let mut allowed = &self.all[bound][..];
             let is_allowed = |heap: &Heap| {
-                while allowed.next_if(|&next| next < heap).is_some() {}
-                allowed.peek() == Some(&heap)
+                // Mostly the sets are equal. But there may also be a small one for each member of a large bound.
+                let found = if allowed.first() == Some(heap) { Ok(0) } else { allowed.binary_search(heap) };
+                allowed = &allowed[found.map_or_else(|next| next, |at| at + 1)..];
+                found.is_ok()
             };
             let members: Box<[_]> = heaps(objects).filter(is_allowed).collect();
             let set = if members.len() == self.all[bound].len() { bound } else { self.intern(members) };

@@ -7,6 +7,7 @@ use crate::engine::Objects;
 use crate::engine::values::heaps;
 use crate::facts::{Field, Heap, IdVec, Method, Var, ids};
 use crate::flow::{Access, Action, Flow, Point, Setting};
+use crate::groups::{Groups, grouped};
 use crate::solution::SetId;
 
 ids! {
@@ -38,7 +39,7 @@ pub(super) struct Blocker {
 
 /// The stores of the whole program that overlap one region.
 struct Writers {
-    /// For each method whose call may run one, the nearest.
+    /// For each method whose call may run one, the nearest. Methods that come before the first to ask are left out.
     below: FxHashMap<Method, Point>,
     /// The first of all, and the first that is in concurrent code.
     first: Option<Point>,
@@ -56,6 +57,9 @@ pub(super) struct Clobbers<'a> {
     written: IdVec<Point, Option<RegionId>>,
     /// For each region, its first store in each method.
     stores: IdVec<RegionId, Vec<Point>>,
+    /// The regions with stores that hold each cell.
+    holders: Groups<Heap, RegionId>,
+    /// The first point in each method where anything may happen.
     wild: Vec<Point>,
     writers: FxHashMap<RegionId, Writers>,
 }
@@ -72,6 +76,7 @@ impl<'a> Clobbers<'a> {
             of_access: FxHashMap::default(),
             written: IdVec::filled(None, control.points.len()),
             stores: IdVec::default(),
+            holders: grouped(std::iter::empty()),
             wild: Vec::new(),
             writers: FxHashMap::default(),
         };
@@ -95,6 +100,9 @@ impl<'a> Clobbers<'a> {
             let region = clobbers.region(Region { cells: vec![heap], field });
             clobbers.stores[region].push(control.body(control.background).entry);
         }
+        clobbers.wild.dedup_by_key(|point| control.points[*point].method);
+        let cells = clobbers.regions.iter().flat_map(|(id, region)| region.cells.iter().map(move |&cell| (cell, id)));
+        clobbers.holders = grouped(cells);
         clobbers
     }
 
@@ -121,19 +129,31 @@ impl<'a> Clobbers<'a> {
         })
     }
 
-    fn find_writers(&self, region: &Region) -> Writers {
+    /// The regions with stores that overlap `region`. Elsewhere in the program, a store without a target never runs.
+    fn overlapping(&self, region: &Region) -> Vec<RegionId> {
+        let holders = region.cells.iter().map(|cell| self.holders.of(cell));
+        // Large regions mostly overlap, which is quick to see.
+        let is_large = holders.clone().map(<[_]>::len).sum::<usize>() > self.regions.len();
+        let mut found: Vec<_> = match is_large || region.cells.is_empty() {
+            true => self.stores.iter().filter(|(_, stores)| !stores.is_empty()).map(|(id, _)| id).collect(),
+            false => holders.flatten().copied().collect(),
+        };
+        found.sort_unstable();
+        found.dedup();
+        let overlaps = |other: &Region| other.overlaps(region) && (!other.cells.is_empty() || region.cells.is_empty());
+        found.retain(|&other| overlaps(&self.regions[other]));
+        found
+    }
+
+    fn find_writers(&self, region: &Region, asking: Method) -> Writers {
         let Setting { control, calls, memory, .. } = self.setting;
         let is_private = !region.cells.is_empty() && region.cells.iter().all(|&cell| memory.is_private(cell));
-        let written = self.stores.iter().filter(|(_, stores)| !stores.is_empty());
-        // Elsewhere in the program, a store without a target is one that never runs.
-        let overlaps = |other: &Region| other.overlaps(region) && (!other.cells.is_empty() || region.cells.is_empty());
-        let mut stores: Vec<_> =
-            written.filter(|row| overlaps(&self.regions[row.0])).flat_map(|row| row.1).copied().collect();
+        let mut stores: Vec<_> = self.overlapping(region).iter().flat_map(|&it| &self.stores[it]).copied().collect();
         stores.sort_unstable();
         let method = |point: Point| control.points[point].method;
         let all = stores.iter().chain(self.wild.iter().filter(|_| !is_private)).map(|&point| (method(point), point));
         Writers {
-            below: calls.above(all, None, usize::MAX).unwrap_or_default(),
+            below: calls.above(all, |it| calls.depth(it) >= calls.depth(asking), usize::MAX).unwrap_or_default(),
             first: stores.first().copied(),
             concurrent: stores.iter().copied().find(|&store| calls.is_concurrent(method(store))),
             is_private,
@@ -141,12 +161,14 @@ impl<'a> Clobbers<'a> {
     }
 
     /// What may change the value of `load` during the points `between`. The first of them that does is named.
+    ///
+    /// Methods must ask in the order of their depth.
     pub fn find(&mut self, load: Point, between: &[Point]) -> Option<Blocker> {
         let Setting { control, calls, .. } = self.setting;
         let Action::Load(access) = control.points[load].action else { return None };
         let region = self.region_of(load, access);
         if !self.writers.contains_key(&region) {
-            self.writers.insert(region, self.find_writers(&self.regions[region]));
+            self.writers.insert(region, self.find_writers(&self.regions[region], control.points[load].method));
         }
         let (writers, is_exclusive) = (&self.writers[&region], self.restricts.is_exclusive(access.base));
         let here = |store| Blocker { store, call: None, is_concurrent: false };

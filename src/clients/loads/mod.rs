@@ -18,6 +18,9 @@ use clobbers::{Blocker, Clobbers};
 
 const FORWARDED: &str = "load-forwarded";
 const BLOCKED: &str = "load-blocked";
+/// The search from a load may pass this many points. Longer ones share the spare steps of their method.
+const NEAR: usize = 256;
+const SPARE_STEPS: usize = 1 << 24;
 
 /// The loads that every path within their method reaches from a store or load of the same address.
 ///
@@ -40,18 +43,26 @@ pub fn loads(facts: &Facts, solution: &Solution) -> Result<Findings> {
         clobbers: Clobbers::new(&setting, &flow),
         texts: facts.point_text.iter().map(|&(method, point, text)| ((method, point), text)).collect(),
         visited: IdVec::filled(None, setting.control.points.len()),
+        spare_steps: 0,
+        given_up: 0,
         list: Vec::new(),
     };
-    flow.reachable().filter(|&method| setting.control.body(method).is_ordered).for_each(|method| check.method(method));
+    let mut methods: Vec<_> = flow.reachable().filter(|&method| setting.control.body(method).is_ordered).collect();
+    methods.sort_by_key(|&method| setting.calls.depth(method));
+    methods.into_iter().for_each(|method| check.method(method));
     let blocked = check.list.iter().filter(|finding| finding.rule == BLOCKED).count() as u64;
     let forwarded = counted(check.list.len() as u64 - blocked, "load");
+    let mut summary = format!("{forwarded} can be forwarded; {} blocked", counted(blocked, "load"));
+    if check.given_up > 0 {
+        summary += &format!("; {} not followed, in very large functions", counted(check.given_up, "load"));
+    }
     Ok(Findings {
         rules: vec![
             Rule::new(FORWARDED, Level::Note, "A load's value is known from an earlier store or load."),
             Rule::new(BLOCKED, Level::Note, "A load's value would be known, but for a store that may alias it."),
         ],
         columns: vec!["load", "verdict", "statement", "source", "blocker"],
-        summary: format!("{forwarded} can be forwarded; {} blocked", counted(blocked, "load")),
+        summary,
         list: check.list,
     })
 }
@@ -63,6 +74,9 @@ struct Check<'a> {
     texts: FxHashMap<(Method, u32), Text>,
     /// The last load whose search came by.
     visited: IdVec<Point, Option<Point>>,
+    spare_steps: usize,
+    /// How many searches ran out of steps.
+    given_up: u64,
     list: Vec<Finding>,
 }
 
@@ -77,6 +91,7 @@ impl Check<'_> {
     fn method(&mut self, method: Method) {
         let Setting { facts, control, .. } = self.setting;
         let (mut first_accesses, mut loads) = (FxHashMap::default(), 0..);
+        self.spare_steps = SPARE_STEPS;
         for point in control.body(method).points() {
             if let Some(extent) = self.addresses.read_at(point) {
                 let (first, number) = (*first_accesses.entry(extent).or_insert(point), loads.next().unwrap_or(0));
@@ -109,6 +124,10 @@ impl Check<'_> {
                 continue;
             }
             paths.between.push(point);
+            if paths.between.len() > NEAR {
+                self.given_up += u64::from(self.spare_steps == 0);
+                self.spare_steps = self.spare_steps.checked_sub(1)?;
+            }
             if self.addresses.read_at(point) == Some(extent) {
                 paths.sources.extend((point != load).then_some(point));
             } else if control.before(point).len() == 0 {
