@@ -163,6 +163,23 @@ fn meaningful_options(words: Vec<String>) -> Vec<String> {
     kept
 }
 
+/// Has the kernel end the tool however we end: at a limit, or by `kill -9`. Elsewhere it ends at its next write.
+#[cfg(target_os = "linux")]
+fn end_with_this_thread(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
+
+    let parent = getpid();
+    let ask = move || -> std::io::Result<()> {
+        // A sandbox may forbid it, which is no reason not to compile.
+        _ = set_parent_process_death_signal(Some(Signal::KILL));
+        if getppid() == Some(parent) { Ok(()) } else { Err(std::io::ErrorKind::Interrupted.into()) }
+    };
+    // SAFETY: between `fork` and `exec`, `ask` makes two system calls, and neither allocates nor takes a lock.
+    unsafe { command.pre_exec(ask) };
+}
+
 impl Unit {
     pub fn text(&self, options: &Options) -> Result<String> {
         // `./` keeps a file name from being taken for an option.
@@ -194,6 +211,8 @@ impl Unit {
         let program = std::env::var_os(&variable).filter(|it| !it.is_empty()).unwrap_or_else(|| OsString::from(tool));
         let mut command = Command::new(&program);
         give_arguments(&mut command);
+        #[cfg(target_os = "linux")]
+        end_with_this_thread(&mut command);
         let output = command.stdin(Stdio::null()).output().map_err(|cause| {
             Error::new(format!("cannot run `{}`: {cause}", program.display()))
                 .at(self.path.display())
