@@ -30,6 +30,8 @@ pub struct Builder {
     /// The instructions of the block that is being built.
     pub out: Vec<Instruction>,
     pub location: Option<Node>,
+    /// That of the accesses that it makes up.
+    pub kind: AccessKind,
     /// The size of a pointer.
     pub word: u64,
 }
@@ -48,7 +50,7 @@ impl Call {
 
 impl Builder {
     pub fn new(body: Body, word: u64) -> Builder {
-        Builder { body, out: Vec::new(), location: None, word }
+        Builder { body, out: Vec::new(), location: None, kind: AccessKind::Modelled, word }
     }
 
     pub fn push(&mut self, result: Option<Value>, op: Op) {
@@ -83,7 +85,7 @@ impl Builder {
     }
 
     fn modelled(&self, address: Operand) -> Access {
-        Access { address, size: self.word as u32, kind: AccessKind::Modelled }
+        Access { address, size: self.word as u32, kind: self.kind }
     }
 
     pub fn load(&mut self, address: Operand) -> Operand {

@@ -111,12 +111,12 @@ impl ControlEmitter<'_> {
         let is_new_line = place.is_some_and(|place| std::mem::replace(&mut run.place, place) != place);
         let size = |access: Access| (access.kind == AccessKind::Plain && access.size > 0).then_some(access.size);
         match effect {
-            // Left without a point, a volatile load may find anything that its cell ever holds.
-            Effect::Load(base, access, result) if access.kind != AccessKind::Ordered => {
+            // Left without a point, a volatile or deferred load may find anything that its cell ever holds.
+            Effect::Load(base, access, result) if matches!(access.kind, AccessKind::Plain | AccessKind::Modelled) => {
                 let (point, to) = (self.point(run), result.and_then(|result| self.vars[result]));
                 self.facts.load_at.push((method, point, base, pointee, to, size(access)));
             }
-            Effect::Store(base, access, from) => {
+            Effect::Store(base, access, from) if access.kind != AccessKind::Deferred => {
                 let point = self.point(run);
                 self.facts.store_at.push((method, point, base, pointee, from, size(access)));
             }

@@ -161,6 +161,8 @@ pub enum AccessKind {
     Ordered,
     /// Part of a model, such as that of `memcpy`. It may not happen, and is no load or store of the source.
     Modelled,
+    /// The same, but it may happen at any time, as when a stream is flushed.
+    Deferred,
 }
 
 #[derive(Clone, Debug)]

@@ -66,6 +66,19 @@ pub fn is_state(name: &str) -> bool {
         || matches!(name, "environ" | "__environ" | "optarg" | "optind" | "optopt" | "tzname" | "timezone" | "daylight")
 }
 
+/// Whether a format of `printf` or `scanf` has a conversion that starts with this letter.
+pub fn has_conversion(format: &str, letter: &str) -> bool {
+    let mut rest = format;
+    while let Some((_, conversion)) = rest.split_once('%') {
+        rest = conversion.trim_start_matches(|c: char| c.is_ascii_digit() || "$*.#+- 'IhlLqjzZtw".contains(c));
+        if rest.starts_with(letter) {
+            return true;
+        }
+        rest = rest.strip_prefix('%').unwrap_or(rest);
+    }
+    false
+}
+
 /// The effects of a function, or none for a variable, if the library has that name.
 pub fn model(name: &str) -> Option<&'static [Term]> {
     let exact = |name: &str| TABLE.lines.get(name).map(|&line| &TABLE.effects[line][..]);

@@ -17,7 +17,7 @@ pub type Meanings = SmallVec<[Symbol; 1]>;
 type Alias<'m> = (ModuleId, &'m Entity<'m>, &'m str);
 
 /// The symbols that every program has, in the order of their ids. All but the first are objects of one cell.
-pub const BUILT_IN: [&str; 10] = [
+pub const BUILT_IN: [&str; 11] = [
     EXTERNAL_METHOD,
     "<unknown>",
     "<integer>",
@@ -28,6 +28,7 @@ pub const BUILT_IN: [&str; 10] = [
     "<signal handlers>",
     "<strtok>",
     "<errno>",
+    "<buffers>",
 ];
 
 pub fn built_in(name: &str) -> Option<Symbol> {

@@ -1,5 +1,7 @@
 //! Putting the effects of library functions and allocation wrappers in place of their calls.
 
+use std::borrow::Cow;
+
 use super::build::{Builder, MOST_WORDS, Size};
 use super::ir::{
     Access, AccessKind, Argument, Body, Call, CallKind, Class, Instruction, Op, Operand, Operator, Storage, Symbol,
@@ -12,6 +14,7 @@ use super::wrappers::{FRESH_ARGUMENT, Wrapper, Wrappers};
 use crate::facts::Step;
 
 struct Expander<'m> {
+    linked: &'m Linked<'m>,
     builder: Builder,
     hints: Hints<'m>,
     /// The function's own description, if it is a wrapper.
@@ -37,6 +40,7 @@ pub fn expand(linked: &Linked, wrappers: &Wrappers, own: Symbol, mut body: Body,
     let mut blocks = std::mem::take(&mut body.blocks);
     let builder = Builder::new(body, module.types.pointer.size);
     let mut expander = Expander {
+        linked,
         builder,
         hints,
         wrapper,
@@ -53,7 +57,7 @@ pub fn expand(linked: &Linked, wrappers: &Wrappers, own: Symbol, mut body: Body,
             expander.builder.location = location;
             let op = match op {
                 Op::Call(call) if let Some(callee) = call.callee.symbol() => {
-                    expander.direct_call(linked, wrappers, call, callee, result, callee == own)
+                    expander.direct_call(wrappers, call, callee, result, callee == own)
                 }
                 op => op,
             };
@@ -78,13 +82,13 @@ impl Expander<'_> {
     /// Adds what the call does, and gives what is to define its result.
     fn direct_call(
         &mut self,
-        linked: &Linked,
         wrappers: &Wrappers,
         mut call: Box<Call>,
         callee: Symbol,
         result: Option<Value>,
         is_own: bool,
     ) -> Op {
+        let linked = self.linked;
         let name = linked.symbols[callee].linked_as();
         if let Some(wrapper) = wrappers.get(&callee).filter(|_| call.arguments.len() < FRESH_ARGUMENT) {
             let guess = self.hints.guess_through(&wrapper.guess, |at| call.argument(at), result);
@@ -143,13 +147,49 @@ impl Expander<'_> {
         self.builder.merge(values)
     }
 
+    fn pointers_from(&mut self, first: usize, site: &Site) -> Operand {
+        let rest = site.call.arguments.iter().skip(first);
+        self.builder.merge(rest.filter(|it| it.class == Class::Pointer).map(|it| it.value))
+    }
+
+    /// The position of what follows the format, and whether that is a `va_list`. It differs in `__printf_chk`.
+    fn after_format(&self, site: &Site) -> (usize, bool) {
+        match self.linked.symbols[site.callee].function() {
+            Some(function) if function.is_variadic => (function.parameters.len(), false),
+            _ => (site.call.arguments.len().saturating_sub(1), true),
+        }
+    }
+
+    /// The format of a call like `printf` or `vscanf`, if it is a literal.
+    fn format(&self, site: &Site) -> Option<Cow<'_, str>> {
+        let symbol = site.call.argument(self.after_format(site).0.checked_sub(1)?).symbol()?;
+        self.linked.module_of(symbol).literal(self.linked.symbols[symbol].global()?)
+    }
+
+    /// The pointers that the format applies to.
+    fn formatted(&mut self, site: &Site) -> Operand {
+        let (first, is_list) = self.after_format(site);
+        let given = self.pointers_from(first, site);
+        if !is_list {
+            return given;
+        }
+        // On some targets a `va_list` points to the arguments, and on others to a struct that does.
+        let mut held_in = |object| {
+            let address = self.builder.offset(object, Step::ANYWHERE);
+            self.builder.load(address)
+        };
+        let near = held_in(given);
+        let far = held_in(near);
+        self.builder.merge([near, far])
+    }
+
     fn size(&self, term: &Term, site: &Site) -> Size {
         self.hints.product(term.argument().map(|at| site.call.argument(at))).size()
     }
 
     /// Overwrites bytes with something that is no address.
     fn overwrite(&mut self, address: Operand, size: u32) {
-        self.builder.push(None, Op::Store(Access { address, size, kind: AccessKind::Modelled }, Operand::Plain));
+        self.builder.push(None, Op::Store(Access { address, size, kind: self.builder.kind }, Operand::Plain));
     }
 
     fn evaluate(&mut self, term: &Term, site: &Site) -> Operand {
@@ -161,10 +201,8 @@ impl Expander<'_> {
             ("int", []) => Operand::Plain,
             ("arguments", []) => self.arguments,
             ("return", values) => self.any_of(values, site),
-            ("rest", [first]) => {
-                let rest = site.call.arguments.iter().skip(first.argument().unwrap_or(0));
-                self.builder.merge(rest.filter(|it| it.class == Class::Pointer).map(|it| it.value))
-            }
+            ("rest", [first]) => self.pointers_from(first.argument().unwrap_or(0), site),
+            ("formatted", []) => self.formatted(site),
             ("new" | "opaque", _) => {
                 self.allocate(site.callee, &self.hints.guess_for(term, site.call, site.result), site.result)
             }
@@ -209,6 +247,16 @@ impl Expander<'_> {
         let word = self.builder.word;
         match (term.name, &term.parts[..]) {
             ("fence", []) => self.builder.push(None, Op::Fence),
+            ("anytime", effects) => {
+                self.builder.kind = AccessKind::Deferred;
+                effects.iter().for_each(|effect| self.perform(effect, site));
+                self.builder.kind = AccessKind::Modelled;
+            }
+            ("converts", [letter, effect]) => {
+                if self.format(site).is_none_or(|format| libc::has_conversion(&format, letter.name)) {
+                    self.perform(effect, site);
+                }
+            }
             ("store", [address, values @ ..]) => {
                 let (address, value) = (self.evaluate(address, site), self.any_of(values, site));
                 self.builder.store(address, value);

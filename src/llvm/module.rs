@@ -1,5 +1,6 @@
 //! The outline of a module: where its types, symbols and metadata are. Bodies and initialisers are read later.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -100,6 +101,16 @@ impl<'t> Module<'t> {
 
     pub fn error(&self, fault: Fault) -> Error {
         located(self.path, self.text, fault)
+    }
+
+    /// The text of a constant array of `char`.
+    pub fn literal(&self, global: &Global) -> Option<Cow<'t, str>> {
+        let initializer = &self.text[global.initializer.clone().filter(|_| global.is_constant)?];
+        let text = match initializer.strip_prefix("c\"") {
+            Some(rest) => rest.split('"').next()?,
+            None => initializer.starts_with("zeroinitializer").then_some("")?,
+        };
+        Some(unescape(text.strip_suffix("\\00").unwrap_or(text)))
     }
 
     /// Where a part of its text lies.

@@ -184,8 +184,7 @@ impl<'m> Emitter<'m> {
         } else if let Some(global) = linkee.global() {
             if global.is_constant && global.initializer.is_some() && self.prepared.initializers[symbol].is_empty() {
                 description.kind = self.kinds.constant;
-                literal =
-                    global.initializer.clone().filter(|_| global.is_unnamed).and_then(|it| quoted(&module.text[it]));
+                literal = module.literal(global).filter(|_| global.is_unnamed).map(|text| quoted(&text));
             }
             // A declaration need not have the whole type, and the linker may merge constants that have no name.
             description.ty = Some(&global.ty).filter(|ty| global.initializer.is_some() || ty.compound.is_none());
@@ -270,11 +269,7 @@ impl<'m> Emitter<'m> {
 }
 
 /// The name of a string literal: its first characters, in quotes. Literals that start alike are one object.
-fn quoted(initializer: &str) -> Option<String> {
+fn quoted(text: &str) -> String {
     const SHOWN_CHARS: usize = 48;
-    let text = initializer
-        .strip_prefix("c\"")
-        .map_or(initializer.starts_with("zeroinitializer").then_some(""), |it| it.split('"').next())?;
-    let text = super::lex::unescape(text.strip_suffix("\\00").unwrap_or(text));
-    Some(format!("{:?}", text.chars().take(SHOWN_CHARS).collect::<String>()))
+    format!("{:?}", text.chars().take(SHOWN_CHARS).collect::<String>())
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Finding, Findings, Level, Place, Rule, Step};
 use crate::error::{Error, Result};
-use crate::facts::{Facts, Id, IdVec, Method, Text};
+use crate::facts::{Facts, Id, IdVec, Method, Text, Var};
 use crate::flow::{Action, BUDGET, Flow, Point, Setting, has_control_flow};
 use crate::solution::Solution;
 use crate::wording::counted;
@@ -37,11 +37,13 @@ pub fn loads(facts: &Facts, solution: &Solution) -> Result<Findings> {
     }
     let setting = Setting::new(facts, solution);
     let flow = Flow::solve(&setting, setting.budget(BUDGET), &|_| false);
+    let store_place = |&(from, file, line, base, _): &(Var, Text, u32, Option<Var>, _)| Some(((base?, from), (file, line)));
     let mut check = Check {
         setting: &setting,
         addresses: Addresses::new(&setting, &flow),
         clobbers: Clobbers::new(&setting, &flow),
         texts: facts.point_text.iter().map(|&(method, point, text)| ((method, point), text)).collect(),
+        store_places: facts.store_location.iter().filter_map(store_place).collect(),
         visited: IdVec::filled(None, setting.control.points.len()),
         spare_steps: 0,
         given_up: 0,
@@ -72,6 +74,8 @@ struct Check<'a> {
     addresses: Addresses<'a>,
     clobbers: Clobbers<'a>,
     texts: FxHashMap<(Method, u32), Text>,
+    /// By base and value.
+    store_places: FxHashMap<(Var, Var), (Text, u32)>,
     /// The last load whose search came by.
     visited: IdVec<Point, Option<Point>>,
     spare_steps: usize,
@@ -169,20 +173,27 @@ impl Check<'_> {
     }
 
     fn explain(&self, Blocker { store, call, is_concurrent }: Blocker, path: &mut Vec<Step>) -> String {
-        let is_wild = self.setting.control.points[store].action == Action::Anything;
+        let control = &self.setting.control;
+        let is_wild = control.points[store].action == Action::Anything;
         let effect = if is_wild { "may change any memory" } else { "may alias" };
         path.extend(call.map(|call| self.step(call, "leads to what follows")));
         path.push(self.step(store, effect));
         let reason = format!("{} {effect}", self.located(store));
         match call {
             Some(call) => format!("{reason}, during {}", self.located(call)),
+            None if control.points[store].method == control.background => format!("{reason}, at any time"),
             None if is_concurrent => format!("{reason}, from another thread or a handler"),
             None => reason,
         }
     }
 
     fn place(&self, point: Point) -> Option<Place> {
-        let (file, line) = self.setting.control.points[point].place.filter(|&(_, line)| line > 0)?;
+        let statement = self.setting.control.points[point];
+        let without_point = || match statement.action {
+            Action::Store(store) => self.store_places.get(&(store.base, store.value?)).copied(),
+            _ => None,
+        };
+        let (file, line) = statement.place.or_else(without_point).filter(|&(_, line)| line > 0)?;
         Some(Place::new(self.setting.facts, file, line))
     }
 

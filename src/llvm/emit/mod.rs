@@ -6,7 +6,7 @@ mod values;
 use rustc_hash::FxHashMap;
 
 use super::control::{ControlEmitter, Effect, Effects};
-use super::ir::{Access, Body, Call, CallKind, Instruction, Local, ModuleId, Node, Op, Operand, Symbol, Value};
+use super::ir::{Access, AccessKind, Body, Call, CallKind, Instruction, Local, ModuleId, Node, Op, Operand, Symbol, Value};
 use super::link::{self, Linked};
 use super::objects::{Emitter, Place};
 use super::prepare::Prepared;
@@ -169,7 +169,9 @@ impl<'e, 'm> FunctionEmitter<'e, 'm> {
     fn store(&mut self, base: Var, access: Access, value: Operand, location: Option<Node>) -> Option<Var> {
         let word = self.out.linked.modules[self.module].types.pointer.size;
         let from =
-            if access.may_move_piece(word, &self.definitions) { self.holder(value, false) } else { self.var(value) }?;
+            if access.may_move_piece(word, &self.definitions) { self.holder(value, false) } else { self.var(value) };
+        // Only a Store row can be without a point, and a variable without a statement stands for a number.
+        let from = from.or_else(|| (access.kind == AccessKind::Deferred).then(|| self.temporary(None, location)))?;
         let (place, pointee) = (self.place(location), self.out.pointee);
         self.out.facts.store.push((base, pointee, from));
         self.out.facts.store_location.extend(place.map(|(file, line)| (from, file, line, Some(base), Some(pointee))));

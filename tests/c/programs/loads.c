@@ -1,5 +1,7 @@
 // A load has the value of an earlier access, unless a store in between may alias it.
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -126,6 +128,41 @@ int reuses_buffer(time_t *first, time_t *second) {
     int year = parts->tm_year;
     localtime(second);
     return year - parts->tm_year; //! blocked by `localtime(second)`
+}
+
+static void say(const char *format, ...) {
+    va_list rest;
+    va_start(rest, format);
+    vprintf(format, rest);
+    va_end(rest);
+}
+
+int formats(const char *format) {
+    int count = 0;
+    printf("%p, 100%%n, %fn", &count, 1.0);
+    int sum = count; //! forwarded
+    printf("%%%1$ln", &count);
+    sum += count; //! blocked by `%1$ln`
+    fprintf(stderr, format, &count);
+    sum += count; //! blocked by `fprintf(`
+    say("%n", &count);
+    return sum + count; //! blocked by `vprintf(`
+}
+
+int streams(void) {
+    char memory[8], buffer[BUFSIZ], *text;
+    size_t size;
+    int apart[2];
+    FILE *fixed = fmemopen(memory, sizeof memory, "w"), *growing = open_memstream(&text, &size);
+    setvbuf(fixed, buffer, _IOFBF, sizeof buffer);
+    *memory = *buffer = *apart = size = 0;
+    fputs("a", fixed);
+    fputs("b", growing);
+    fflush(0);
+    int sum = *memory; //! blocked by `fmemopen(`
+    sum += *buffer;    //! blocked by `setvbuf(`
+    sum += size;       //! blocked by `open_memstream(`
+    return sum + *apart; //! forwarded
 }
 
 int numbers(void) {
