@@ -1,16 +1,21 @@
 //! Where a C program starts.
 
+use rustc_hash::FxHashSet;
+
 use super::Options;
 use super::constants::Address;
 use super::ir::Symbol;
 use super::link::{self, Linked};
 use crate::error::{Error, Result};
 use crate::facts::IdVec;
+use crate::groups::grouped;
 
 pub struct Starts {
     pub all: Vec<Symbol>,
     /// The functions that unknown code calls by name, with arguments of its own.
     pub open: Vec<Symbol>,
+    /// Those that it calls by name for their effect on `static` variables. They get no addresses from it.
+    pub stateful: Vec<Symbol>,
     /// The `main` that runs first and once, if this is one whole program.
     pub main: Option<Symbol>,
 }
@@ -19,11 +24,12 @@ pub fn is_main(linked: &Linked, symbol: Symbol) -> bool {
     linked.symbols[symbol].linked_as() == "main"
 }
 
+/// `uses` has the symbols that each definition names.
 pub fn find(
     linked: &Linked,
     options: &Options,
     initializers: &IdVec<Symbol, Vec<Address>>,
-    is_used: impl Fn(Symbol) -> bool,
+    uses: &IdVec<Symbol, Vec<Symbol>>,
 ) -> Result<Starts> {
     let symbols = || linked.symbols.iter().map(|(symbol, _)| symbol);
     let functions: Vec<_> = symbols().filter(|&symbol| linked.has_definition(symbol)).collect();
@@ -55,7 +61,7 @@ pub fn find(
         }
     }
     if all.is_empty() {
-        all.extend(mains);
+        all.extend(mains.clone());
     }
     let is_library = options.library || all.is_empty();
     if is_library {
@@ -80,12 +86,29 @@ pub fn find(
     if is_library || has_unknown_data || !open.is_empty() {
         all.push(link::external());
     }
-    // Where some code is missing, an exported function that the inputs never use may be there for it.
+    // Where some code is missing, an exported function that the program never uses may be there for it.
     let lacks_code = symbols().any(|symbol| linked.symbols[symbol].function().is_some() && linked.is_unknown(symbol));
+    let mut stateful = Vec::new();
     if lacks_code && !is_library && options.entries.is_empty() {
-        let is_spare = |&it: &Symbol| linked.symbols[it].is_exported() && !is_main(linked, it) && !is_used(it);
-        open.extend(functions.iter().copied().filter(is_spare).filter(|function| !all.contains(function)));
+        let used = closure(all.iter().copied().chain(mains), |symbol| &uses[symbol]);
+        let users = grouped(uses.iter().flat_map(|(user, used)| used.iter().map(move |&symbol| (symbol, user))));
+        // Unknown code can change all other memory by itself.
+        let with_state = closure(symbols().filter(|&it| linked.symbols[it].is_static_state()), |it| users.of(&it));
+        let exported = functions.iter().copied().filter(|&it| linked.symbols[it].is_exported() && !is_main(linked, it));
+        open.extend(exported.clone().filter(|function| !used.contains(function)));
+        stateful.extend(exported.filter(|function| used.contains(function) && with_state.contains(function)));
     }
     let mains: Vec<_> = all.iter().copied().filter(|&entry| is_main(linked, entry)).collect();
-    Ok(Starts { main: mains.first().copied().filter(|_| mains.len() == 1 && !is_library), all, open })
+    Ok(Starts { main: mains.first().copied().filter(|_| mains.len() == 1 && !is_library), all, open, stateful })
+}
+
+/// `start`, and all that it leads to.
+fn closure<'a>(start: impl Iterator<Item = Symbol>, next: impl Fn(Symbol) -> &'a [Symbol]) -> FxHashSet<Symbol> {
+    let (mut found, mut pending) = (FxHashSet::default(), Vec::from_iter(start));
+    while let Some(symbol) = pending.pop() {
+        if found.insert(symbol) {
+            pending.extend(next(symbol));
+        }
+    }
+    found
 }

@@ -92,6 +92,11 @@ impl<'m> Linkee<'m> {
         self.entity.map_or(&self.name, |entity| entity.name)
     }
 
+    /// Whether it is a variable that can change, and that other code cannot name.
+    pub fn is_static_state(&self) -> bool {
+        self.global().is_some_and(|it| !it.is_constant) && self.entity.is_some_and(|it| it.linkage == Linkage::Internal)
+    }
+
     /// Whether the program defines it, and other code could refer to it.
     pub fn is_exported(&self) -> bool {
         self.entity.is_some_and(|entity| matches!(entity.linkage, Linkage::Weak | Linkage::Strong))

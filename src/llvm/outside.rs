@@ -1,6 +1,7 @@
 //! The code that the inputs do not hold: library functions whose address is taken, unknown functions, and callers.
 
 use super::build::Builder;
+use super::entries::Starts;
 use super::ir::{Argument, Block, Body, Call, CallKind, Class, Op, Operand, Parameter, Symbol};
 use super::link::{self, Linked};
 use super::module::Function;
@@ -33,9 +34,9 @@ pub fn declared(linked: &Linked, symbol: Symbol, function: &Function, is_address
 }
 
 /// All unknown code. It keeps what it is given and the exported variables, and all that those lead to. It may store
-/// any of that into any other, return it, and pass it to the functions among it and to `entries`. A function that is
+/// any of that into any other, return it, and pass it to the functions among it and to the open entries. A function that is
 /// itself an argument may also run beside the program, as a thread does.
-pub fn external(linked: &Linked, entries: &[Symbol], most_parameters: usize) -> Body {
+pub fn external(linked: &Linked, starts: &Starts, most_parameters: usize) -> Body {
     let mut builder = Builder::new(Body::default(), linked.module_of(link::external()).types.pointer.size);
     let given = builder.body.add_value(Class::Pointer);
     builder.body.variadic = Some(given);
@@ -58,7 +59,7 @@ pub fn external(linked: &Linked, entries: &[Symbol], most_parameters: usize) -> 
     let held = builder.load(known);
     builder.store(known, any);
     let mut gained = vec![held];
-    let callees = entries.iter().map(|&entry| Operand::Symbol(entry));
+    let callees = starts.open.iter().map(|&entry| Operand::Symbol(entry));
     for callee in callees.chain([known]) {
         let count = callee
             .symbol()
@@ -67,7 +68,10 @@ pub fn external(linked: &Linked, entries: &[Symbol], most_parameters: usize) -> 
         let arguments = vec![Argument::new(any, Class::Pointer); count];
         gained.push(builder.pointer(Op::Call(Call::new(callee, arguments, Class::Pointer, CallKind::Callback))));
     }
-    // The call above passes its arguments.
+    for &callee in &starts.stateful {
+        builder.push(None, Op::Call(Call::new(Operand::Symbol(callee), Vec::new(), Class::Void, CallKind::Callback)));
+    }
+    // The call through `known` passes its arguments.
     builder.push(None, Op::Call(Call::new(Operand::Value(given), Vec::new(), Class::Void, CallKind::Concurrent)));
     let gained = builder.merge(gained);
     builder.store(memory, gained);

@@ -30,7 +30,7 @@ struct Definition {
     addresses: Vec<Address>,
     /// The symbols that it uses other than by calling them.
     mentions: Vec<Symbol>,
-    /// The other functions that it calls by name.
+    /// The functions that it calls by name.
     callees: Vec<Symbol>,
     most_arguments: usize,
 }
@@ -40,16 +40,16 @@ pub fn prepare(linked: &Linked, options: &Options) -> Result<Prepared> {
     let read: Vec<_> = symbols().map(|symbol| read(linked, symbol)).collect();
     let (mut bodies, mut initializers) = (IdVec::default(), IdVec::default());
     let (mut mentioned, mut most_arguments) = (FxHashSet::default(), 0);
-    let mut is_called = IdVec::filled(false, linked.symbols.len());
+    let mut uses = IdVec::default();
     for definition in read {
         let definition = definition?;
         bodies.push(definition.body);
         initializers.push(definition.addresses);
-        mentioned.extend(definition.mentions);
-        definition.callees.into_iter().for_each(|callee| is_called[callee] = true);
+        mentioned.extend(definition.mentions.iter().copied());
+        uses.push([definition.mentions, definition.callees].concat());
         most_arguments = most_arguments.max(definition.most_arguments);
     }
-    let starts = entries::find(linked, options, &initializers, |it| is_called[it] || mentioned.contains(&it))?;
+    let starts = entries::find(linked, options, &initializers, &uses)?;
     let wrappers = wrappers::find(linked, &bodies);
     let mut address_taken: Vec<_> =
         mentioned.iter().copied().filter(|&it| linked.symbols[it].function().is_some()).collect();
@@ -68,7 +68,7 @@ pub fn prepare(linked: &Linked, options: &Options) -> Result<Prepared> {
                 outside::declared(linked, symbol, function, is_mentioned)
             }
             (None, _) if symbol == link::external() => {
-                return Some(simplify::trace_addresses(outside::external(linked, &starts.open, most_parameters), word));
+                return Some(simplify::trace_addresses(outside::external(linked, &starts, most_parameters), word));
             }
             (None, _) => return None,
         };
@@ -122,7 +122,7 @@ fn read(linked: &Linked, symbol: Symbol) -> Result<Definition> {
         let mut mention = |operand: &Operand| definition.mentions.extend(operand.symbol());
         if let Op::Call(call) = &instruction.op {
             call.arguments.iter().for_each(|argument| mention(&argument.value));
-            definition.callees.extend(call.callee.symbol().filter(|&callee| callee != symbol));
+            definition.callees.extend(call.callee.symbol());
             definition.most_arguments = definition.most_arguments.max(call.arguments.len());
         } else {
             instruction.op.for_each_operand(|operand| mention(operand));
