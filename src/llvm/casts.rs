@@ -1,7 +1,8 @@
 //! Evidence that a function is called through a pointer of another type. Opaque pointers show no casts.
 //!
-//! It follows a function's address through assignments, direct calls, and stores and loads at equal offsets. That is
-//! far narrower than the points-to sets of a program with its own allocator, in which any function reaches any call.
+//! It follows a function's address through assignments, direct calls, and stores and loads at equal offsets or of
+//! equal members. That is far narrower than the points-to sets of a program with its own allocator, in which any
+//! function reaches any call.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,24 +12,36 @@ use crate::groups::{Groups, grouped};
 /// A trail of more variables has merged with those of other pointers, and is followed through memory only once.
 const WIDEST: usize = 256;
 
-pub struct Trails {
+/// The tag of a struct or the name of a global variable, and an offset in it.
+pub type Member<'m> = (&'m str, i32);
+
+/// The variables that are loaded from members, and those that are stored into them.
+#[derive(Default)]
+pub struct MemberAccesses<'m> {
+    pub loaded: Vec<(Var, Member<'m>)>,
+    pub stored: Vec<(Member<'m>, Var)>,
+}
+
+pub struct Trails<'m> {
     sources: Groups<Var, Var>,
     functions: Groups<Var, Heap>,
     /// The offset from which each variable is loaded.
     loaded_at: FxHashMap<Var, i32>,
     stored_at: Groups<i32, Var>,
+    loaded_from: FxHashMap<Var, Member<'m>>,
+    stored_into: Groups<Member<'m>, Var>,
 }
 
 /// The functions that some pointers lead back to.
 pub struct Origins {
     pub passed: FxHashSet<Heap>,
     pub through_memory: FxHashSet<Heap>,
-    /// Through memory any number of times, as long as the trail stays narrow.
+    /// Through memory any number of times, by members or as long as the trail stays narrow.
     pub closely_followed: FxHashSet<Heap>,
 }
 
-impl Trails {
-    pub fn new(facts: &Facts, is_function: impl Fn(Heap) -> bool) -> Trails {
+impl<'m> Trails<'m> {
+    pub fn new(facts: &Facts, members: &MemberAccesses<'m>, is_function: impl Fn(Heap) -> bool) -> Self {
         let (mut callees, mut offsets) =
             (IdVec::filled(None, facts.names.sites.len()), IdVec::filled(0, facts.names.vars.len()));
         facts.scall.iter().for_each(|&(callee, site, _)| callees[site] = Some(callee));
@@ -47,6 +60,8 @@ impl Trails {
             functions: grouped(facts.alloc.iter().filter(|row| is_function(row.1)).map(|&(var, heap, _)| (var, heap))),
             loaded_at: facts.load.iter().map(|&(to, base, _)| (to, offsets[base])).collect(),
             stored_at: grouped(facts.store.iter().map(|&(base, _, from)| (offsets[base], from))),
+            loaded_from: members.loaded.iter().copied().collect(),
+            stored_into: grouped(members.stored.iter().copied()),
         }
     }
 
@@ -66,6 +81,18 @@ impl Trails {
         self.with_sources(offsets.into_iter().flat_map(|offset| self.stored_at.of(offset)).chain(vars).copied())
     }
 
+    /// `vars`, and all that leads to them through members, however many.
+    fn through_members(&self, vars: &[Var]) -> FxHashSet<Var> {
+        let (mut seen, mut members, mut pending) = (FxHashSet::default(), FxHashSet::default(), vars.to_vec());
+        while let Some(var) = pending.pop() {
+            if seen.insert(var) {
+                let member = self.loaded_from.get(&var).filter(|&member| members.insert(member));
+                pending.extend(self.sources.of(&var).iter().chain(member.map_or(&[][..], |it| self.stored_into.of(it))));
+            }
+        }
+        seen
+    }
+
     pub fn origins(&self, pointers: &[Var]) -> Origins {
         let near = self.with_sources(pointers.iter().copied());
         let far = self.through_memory(&near);
@@ -74,6 +101,7 @@ impl Trails {
             narrow = next;
             next = self.through_memory(&narrow);
         }
+        narrow.extend(self.through_members(pointers));
         let [passed, through_memory, closely_followed] =
             [near, far, narrow].map(|vars| vars.iter().flat_map(|var| self.functions.of(var)).copied().collect());
         Origins { passed, through_memory, closely_followed }

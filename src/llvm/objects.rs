@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::casts::MemberAccesses;
 use super::constants::Address;
 use super::ir::{Class, ModuleId, Node, Symbol};
 use super::link::{self, Linked};
@@ -28,6 +29,7 @@ pub struct Emitter<'m> {
     pub prepared: &'m Prepared,
     pub kinds: Kinds,
     pub pointee: Field,
+    pub members: MemberAccesses<'m>,
     heaps: IdVec<Symbol, Option<Heap>>,
     files: FxHashMap<(ModuleId, Node), Option<Text>>,
     member_paths: FxHashMap<(ModuleId, Node, u64), Option<String>>,
@@ -61,6 +63,7 @@ impl<'m> Emitter<'m> {
             pointee: facts.names.fields.intern(POINTEE_FIELD),
             kinds: Kinds { object, nothing, stack, heap, global, constant },
             heaps: IdVec::filled(None, linked.symbols.len()),
+            members: MemberAccesses::default(),
             files: FxHashMap::default(),
             member_paths: FxHashMap::default(),
             versions: FxHashMap::default(),
@@ -237,7 +240,9 @@ impl<'m> Emitter<'m> {
     }
 
     fn initialize(&mut self, global: Symbol, addresses: &[Address], place: Option<Place>) {
-        let size = self.linked.symbols[global].global().map_or(0, |global| global.ty.element().size);
+        let linkee = &self.linked.symbols[global];
+        let element = linkee.global().map(|global| global.ty.element());
+        let (size, tag) = (element.map_or(0, |ty| ty.size), element.and_then(Ty::tag));
         let (mut cells, mut values) = (FxHashMap::default(), FxHashMap::default());
         for &Address { at, symbol, step } in addresses {
             // The elements of an array share their cells.
@@ -246,6 +251,8 @@ impl<'m> Emitter<'m> {
             let value = *values.entry((symbol, step)).or_insert_with(|| self.static_address(symbol, step, place));
             self.facts.store.push((cell, self.pointee, value));
             self.facts.initial_store.push((cell, self.pointee, value));
+            let members = tag.map(|tag| (tag, offset.offset)).into_iter().chain([(linkee.name.as_str(), 0)]);
+            self.members.stored.extend(members.map(|member| (member, value)));
             self.facts
                 .store_location
                 .extend(place.map(|(file, line)| (value, file, line, Some(cell), Some(self.pointee))));

@@ -82,7 +82,7 @@ impl Shapes {
         let callees = emitter.prepared.address_taken.iter().copied().chain([link::unknown()]);
         let callees: Vec<_> = callees.filter_map(|symbol| Some((symbol, emitter.existing_heap(symbol)?))).collect();
         let heaps: FxHashSet<_> = callees.iter().map(|&(_, heap)| heap).collect();
-        let trails = Trails::new(&emitter.facts, |heap| heaps.contains(&heap));
+        let trails = Trails::new(&emitter.facts, &emitter.members, |heap| heaps.contains(&heap));
         let pointers = grouped(emitter.facts.vcall.iter().map(|&(base, signature, ..)| (signature, base)));
         let origins: Vec<_> = shapes.iter().map(|(_, (signature, _))| trails.origins(pointers.of(signature))).collect();
 

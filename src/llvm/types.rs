@@ -21,8 +21,7 @@ pub struct Ty {
 #[derive(Clone, Debug)]
 pub struct Compound {
     pub shape: Shape,
-    /// A struct's tag in the source.
-    pub tag: Option<Box<str>>,
+    tag: Option<Box<str>>,
     depth: u32,
     /// How many members [`Ty::members`] would list without its limit.
     members: u64,
@@ -100,6 +99,11 @@ impl Ty {
 
     pub fn shape(&self) -> Option<&Shape> {
         self.compound.as_ref().map(|compound| &compound.shape)
+    }
+
+    /// A struct's tag in the source.
+    pub fn tag(&self) -> Option<&str> {
+        self.compound.as_ref()?.tag.as_deref()
     }
 
     pub fn is_aggregate(&self) -> bool {

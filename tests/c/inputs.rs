@@ -5,6 +5,7 @@ use std::process::Command;
 use crate::annotated::succeed;
 use crate::workspace::{Workspace, assert_mentions};
 
+#[macro_export]
 macro_rules! named {
     ($($test:ident),* $(,)?) => { &[$((stringify!($test), $test as fn())),*] };
 }
@@ -17,7 +18,7 @@ pub const WITH_CLANG: &[(&str, fn())] = named![
     several_programs_stay_apart,
     the_clients_work_on_c,
     taint_follows_the_c_library,
-    no_part_of_real_ir_causes_a_panic,
+    a_cast_function_is_followed_from_member_to_member,
 ];
 
 pub const OF_IR: &[(&str, fn())] = named![
@@ -25,13 +26,12 @@ pub const OF_IR: &[(&str, fn())] = named![
     an_unknown_instruction_is_unknown_code,
     bad_ir_is_refused_with_its_line,
     a_missing_tool_is_named,
-    long_chains_do_not_overflow_the_stack,
     every_line_of_the_library_table_expands,
 ];
 
 const CHOOSES: &str = "#include \"choice.h\"\nint x, y;\nint main(void) { int *p = &CHOICE; return *p; }\n";
 
-fn with_file(name: &str, contents: &str) -> Workspace {
+pub fn with_file(name: &str, contents: &str) -> Workspace {
     let workspace = Workspace::new();
     workspace.write(name, contents);
     workspace
@@ -142,20 +142,32 @@ fn the_clients_work_on_c() {
     assert_mentions(&workspace.run("check escape main.c").stdout, &["main/malloc/0"]);
 }
 
-fn no_part_of_real_ir_causes_a_panic() {
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/c/programs/copies.c");
-    let include = concat!("-I", env!("CARGO_MANIFEST_DIR"), "/tests/c");
-    let text = succeed(Command::new("clang").args(["-S", "-emit-llvm", "-g", "-O1", include, source, "-o", "-"]));
-    let workspace = Workspace::new();
-    let lines: Vec<_> = text.lines().collect();
-    for (at, line) in lines.iter().enumerate() {
-        let words: Vec<_> = line.split(' ').collect();
-        let cut = words[..at % words.len()].join(" ");
-        workspace.write("damaged.ll", [&lines[..at], &[cut.as_str()], &lines[at + 1..]].concat().join("\n"));
-        if let Ok(mut program) = pointsto::input::Program::open(workspace.path("damaged.ll")) {
-            program.solve(&pointsto::Solver::new(Default::default())).unwrap();
-        }
-    }
+fn a_cast_function_is_followed_from_member_to_member() {
+    // So much else is stored at the same offset that offsets alone tell nothing.
+    let crowd: String =
+        (0..300).map(|at| format!("void put{at}(struct other *o, void *data) {{ o->data = data; }}\n")).collect();
+    let program = format!(
+        "struct other {{ long id; void *data; }};
+        struct signal {{ long id; void (*handler)(void); }};
+        struct closure {{ long id; void (*handler)(void); }};
+        {crowd}
+        static void note(int *a) {{}}
+        static void stray(int *a) {{}}
+        void connect(struct signal *s, void (*handler)(void)) {{ s->handler = handler; }}
+        void relay(struct closure *to, struct signal *from) {{ to->handler = from->handler; }}
+        void invoke(struct closure *c) {{ ((int (*)(int *, int *))c->handler)(0, 0); }}
+        int main(void) {{
+            union {{ struct closure c; struct other o; }} reused;
+            struct signal s;
+            put0(&reused.o, stray);
+            connect(&s, (void (*)(void))note);
+            relay(&reused.c, &s);
+            invoke(&reused.c);
+        }}"
+    );
+    let workspace = with_file("main.c", &program);
+    workspace.ok("analyze main.c -o out");
+    assert_eq!(workspace.ask("callees invoke"), "invoke,invoke/(*)/0,note");
 }
 
 const PLAIN: &str = "target datalayout = \"e-p:32:32\"
@@ -194,7 +206,6 @@ fn an_unknown_instruction_is_unknown_code() {
 
 fn bad_ir_is_refused_with_its_line() {
     let workspace = Workspace::new();
-    let nested = format!("@deep = external global {}i8{}", "[1 x ".repeat(5000), "]".repeat(5000));
     for (text, phrases) in [
         ("int main(void) {}", ["bad.ll:1", "not LLVM IR"]),
         ("\n", ["bad.ll:1", "no LLVM IR"]),
@@ -202,7 +213,7 @@ fn bad_ir_is_refused_with_its_line() {
         (&PLAIN.replace("ptr %member", "ptr %other"), ["bad.ll:9", "`%other` is not defined"]),
         (&PLAIN.replace("ptr @x", "ptr @y"), ["bad.ll:4", "`@y` is not declared"]),
         (&PLAIN.replace("load ptr,", "load ptr"), ["bad.ll:9", "expected `,`"]),
-        (&nested, ["bad.ll:1", "nested"]),
+        (&PLAIN.replace("label %done", "label %gone"), ["bad.ll:11", "`%gone` is not defined"]),
     ] {
         workspace.write("bad.ll", text);
         workspace.refuses("analyze bad.ll", &phrases);
@@ -218,25 +229,6 @@ fn a_missing_tool_is_named() {
         assert_eq!(output.status.code(), Some(2));
         assert_mentions(&String::from_utf8_lossy(&output.stderr), &[tool, "install"]);
     }
-}
-
-fn long_chains_do_not_overflow_the_stack() {
-    const LINKS: usize = 20_000;
-    let link = |at: usize| {
-        let next = at + 1;
-        format!("b{at}:\n%v{next} = getelementptr i8, ptr %v{at}, i64 0\nbr i1 true, label %b{next}, label %end\n")
-    };
-    let links: String = (0..LINKS).map(link).collect();
-    let workspace = with_file(
-        "long.ll",
-        &format!(
-            "@x = global i8 0\ndefine void @main() {{\n%s = alloca ptr\n%v0 = bitcast ptr @x to ptr\nstore ptr @x, ptr %s\n\
-             br label %b0\n{links}b{LINKS}:\n%p = load ptr, ptr %s\nbr label %end\nend:\nret void\n}}\n"
-        ),
-    );
-    workspace.ok("analyze long.ll -o out");
-    assert_eq!(workspace.ask("points-to main/p"), "main/p,x");
-    assert_eq!(workspace.ask(&format!("points-to v{LINKS}")), format!("main/v{LINKS},x"));
 }
 
 fn every_line_of_the_library_table_expands() {

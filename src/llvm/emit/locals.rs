@@ -53,7 +53,7 @@ impl FunctionEmitter<'_, '_> {
         let (linked, kinds) = (self.out.linked, &self.out.kinds);
         let debug = &linked.modules[self.module].debug;
         let variable = object.local.and_then(|local| self.body.variables[local].node());
-        let tag = object.ty.as_ref().and_then(|ty| ty.element().compound.as_ref()?.tag.as_deref());
+        let tag = object.ty.as_ref().and_then(|ty| ty.element().tag());
         let description = Description {
             kind: if matches!(object.storage, Storage::Heap(_)) { kinds.heap } else { kinds.stack },
             ty: object.ty.as_ref(),

@@ -173,6 +173,8 @@ impl<'e, 'm> FunctionEmitter<'e, 'm> {
         // Only a Store row can be without a point, and a variable without a statement stands for a number.
         let from = from.or_else(|| (access.kind == AccessKind::Deferred).then(|| self.temporary(None, location)))?;
         let (place, pointee) = (self.place(location), self.out.pointee);
+        let member = self.member(access.address);
+        self.out.members.stored.extend(member.map(|member| (member, from)));
         self.out.facts.store.push((base, pointee, from));
         self.out.facts.store_location.extend(place.map(|(file, line)| (from, file, line, Some(base), Some(pointee))));
         Some(from)

@@ -2,6 +2,8 @@
 
 use super::FunctionEmitter;
 use crate::facts::{Step, Var};
+use crate::llvm::casts::Member;
+use crate::llvm::types::Ty;
 use crate::llvm::ir::{AccessKind, Cargo, Instruction, Node, Op, Operand, Operator, Symbol, Value};
 
 /// How many offsets in a row are added up into one.
@@ -16,7 +18,7 @@ struct Chain {
     reaches_end: bool,
 }
 
-impl FunctionEmitter<'_, '_> {
+impl<'m> FunctionEmitter<'_, 'm> {
     /// A temporary, named as in the IR if it is the whole of a value there.
     pub(super) fn temporary(&mut self, value: Option<Value>, location: Option<Node>) -> Var {
         let spelling = value.and_then(|value| self.body.spellings.get(value)).filter(|it| !it.is_empty());
@@ -123,6 +125,20 @@ impl FunctionEmitter<'_, '_> {
         Some(var)
     }
 
+    /// The innermost member, or else the global variable, that an address is spelled as.
+    pub(super) fn member(&self, mut address: Operand) -> Option<Member<'m>> {
+        let symbols = &self.out.linked.symbols;
+        for _ in 0..LONGEST_CHAIN {
+            let Operand::Value(value) = address else { return Some((&symbols[address.symbol()?].name, 0)) };
+            let Op::Offset { base, step, viewed, .. } = &self.definitions[value]?.op else { return None };
+            match viewed.as_ref().and_then(Ty::tag) {
+                Some(tag) => return Some((tag, step.offset)),
+                None => address = *base,
+            }
+        }
+        None
+    }
+
     fn field_address(&mut self, to: Var, base: Option<Var>, Step { offset, stride, count }: Step) {
         self.out.facts.field_address.extend(base.map(|base| (to, base, offset, stride, count)));
     }
@@ -166,6 +182,8 @@ impl FunctionEmitter<'_, '_> {
             Op::Load(access) => {
                 let base = self.address(access.address);
                 self.out.facts.load.extend(base.map(|base| (var, base, self.out.pointee)));
+                let member = self.member(access.address);
+                self.out.members.loaded.extend(member.map(|member| (var, member)));
             }
             Op::Call(_) => self.out.facts.actual_return.push((self.sites[&value], var)),
             _ => {}
