@@ -5,10 +5,10 @@ use std::process::Command;
 use crate::annotated::succeed;
 use crate::workspace::{Workspace, assert_mentions};
 
-#[macro_export]
 macro_rules! named {
     ($($test:ident),* $(,)?) => { &[$((stringify!($test), $test as fn())),*] };
 }
+pub(crate) use named;
 
 pub const WITH_CLANG: &[(&str, fn())] = named![
     sources_take_includes_and_macros,
