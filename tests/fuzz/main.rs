@@ -14,3 +14,5 @@ mod driver;
 mod facts;
 mod results;
 mod taint;
+mod llvm;
+mod notation;
