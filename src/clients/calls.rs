@@ -7,9 +7,9 @@ use indicatif::HumanCount;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::id_set::IdSet;
-use super::unknown::{UNKNOWN_CODE, Unknown, World};
+use super::unknown::{Unknown, World};
 use super::{Finding, Findings, Level, Places, Rule};
-use crate::facts::{Facts, Method, Site};
+use crate::facts::{EXTERNAL_METHOD, Facts, Method, Site};
 use crate::groups::grouped;
 use crate::output::{Extent, Scope};
 use crate::program::{Dispatch, Hierarchy, Subtyping};
@@ -97,7 +97,7 @@ fn describe(targets: &[&str], verdict: Verdict, is_open: bool) -> String {
 fn judge(facts: &Facts, solution: &Solution, scope: Scope, world: World) -> (CallRules, FxHashMap<Site, Method>) {
     let (extent, unknown) = (Extent::new(facts, solution, scope), Unknown::for_checks(facts, solution, world));
     let (hierarchy, mut dispatch) = (Hierarchy::new(facts), Dispatch::new(facts));
-    let unknown_code = facts.names.methods.find(UNKNOWN_CODE);
+    let unknown_code = facts.names.methods.find(EXTERNAL_METHOD);
     let reachable = IdSet::of(solution.reachable().iter().copied().filter(|&method| Some(method) != unknown_code));
     let mut vcalls: Vec<_> =
         facts.vcall.iter().filter(|row| reachable.has(row.3) && extent.has_method(row.3)).collect();

@@ -14,7 +14,7 @@ use crate::facts::{EXTERNAL_METHOD, Facts, Field, Heap, Method, POINTEE_FIELD, S
 use crate::groups::{Groups, grouped};
 use crate::solution::Solution;
 use rules::UnknownRules;
-pub(super) use seeds::{Seeds, UNKNOWN_CODE};
+pub(super) use seeds::Seeds;
 
 /// What a check assumes about the code that the analysis does not see.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]

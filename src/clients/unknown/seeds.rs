@@ -6,16 +6,13 @@ use super::rules::UnknownRules;
 use super::{Handover, Stance};
 use crate::clients::heap_graph::{HeapGraph, Node};
 use crate::clients::id_set::IdSet;
-use crate::facts::{Facts, Field, Id, IdVec, Method, Site, Type, Var, lambda};
+use crate::facts::{EXTERNAL_METHOD, Facts, Field, Id, IdVec, Method, Site, Type, Var, lambda};
 use crate::groups::grouped;
 use crate::output::method_of;
 use crate::solution::{Solution, Unresolved};
 
 /// Every object passes through it, and it does nothing, so it hides nothing even when there is no JDK.
 const OBJECT_CONSTRUCTOR: &str = "<java.lang.Object: void <init>()>";
-
-/// The method that plays all unknown code in the facts of C. Their sets then show all that it does.
-pub(in crate::clients) const UNKNOWN_CODE: &str = "<external>";
 
 /// What any code can call on any object, as the ends of the methods' names.
 const METHODS_OF_OBJECT: [&str; 5] = [
@@ -75,7 +72,8 @@ impl<'a> Seeds<'a> {
             uses_names: false,
             may_know_names: false,
         };
-        if stance == Stance::Check && facts.names.methods.find(UNKNOWN_CODE).is_some() {
+        if stance == Stance::Check && facts.names.methods.find(EXTERNAL_METHOD).is_some() {
+            // The sets show all that unknown code does.
             return seeds;
         }
         seeds.add_gaps();
