@@ -87,7 +87,8 @@ impl<'m> Trails<'m> {
         while let Some(var) = pending.pop() {
             if seen.insert(var) {
                 let member = self.loaded_from.get(&var).filter(|&member| members.insert(member));
-                pending.extend(self.sources.of(&var).iter().chain(member.map_or(&[][..], |it| self.stored_into.of(it))));
+                pending
+                    .extend(self.sources.of(&var).iter().chain(member.map_or(&[][..], |it| self.stored_into.of(it))));
             }
         }
         seen

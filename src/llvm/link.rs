@@ -105,11 +105,17 @@ impl<'m> Linkee<'m> {
 
 impl<'m> Linked<'m> {
     pub fn new(modules: &'m IdVec<ModuleId, Module<'m>>) -> Result<Self> {
-        let built_in = BUILT_IN.iter().map(|&name| Linkee { name: name.into(), module: ModuleId::new(0), entity: None, model: None });
+        let built_in = BUILT_IN.iter().map(|&name| Linkee {
+            name: name.into(),
+            module: ModuleId::new(0),
+            entity: None,
+            model: None,
+        });
         let scopes = IdVec::filled(FxHashMap::default(), modules.len());
         let (library_state, warnings) = Default::default();
         let mut linked = Linked { modules, symbols: built_in.collect(), scopes, library_state, warnings };
-        let entities = || modules.iter().flat_map(|(id, module)| module.entities.iter().map(move |entity| (id, entity)));
+        let entities =
+            || modules.iter().flat_map(|(id, module)| module.entities.iter().map(move |entity| (id, entity)));
 
         // Of several tentative definitions of a variable, the linker takes the largest.
         let rank =
@@ -167,7 +173,8 @@ impl<'m> Linked<'m> {
         }
         let left = waiting.into_values().flatten().min_by_key(|&(module, entity, _)| (module, entity.name.as_ptr()));
         let Some((module, Entity { name, .. }, _)) = left else { return Ok(()) };
-        let (module, problem) = (&self.modules[module], format!("the alias `@{name}` leads to no function or variable"));
+        let (module, problem) =
+            (&self.modules[module], format!("the alias `@{name}` leads to no function or variable"));
         let fault = Fault::new(module.span_of(name).start, problem);
         Err(module.error(Fault { remedy: "let it name a definition, and no alias that leads back to it", ..fault }))
     }

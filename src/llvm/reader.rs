@@ -143,7 +143,10 @@ impl<'m> Reader<'m> {
         // Only a `phi` can name the entry block by the number that it has without a label.
         for instruction in body.instructions_mut() {
             if let Op::Phi(incoming) = &mut instruction.op {
-                incoming.iter_mut().filter(|(from, _)| !is_labelled(*from)).for_each(|(from, _)| *from = BlockId::new(0));
+                incoming
+                    .iter_mut()
+                    .filter(|(from, _)| !is_labelled(*from))
+                    .for_each(|(from, _)| *from = BlockId::new(0));
             }
         }
         Ok(body)

@@ -35,7 +35,8 @@ fn targets(workspace: &Workspace, analysis: &str) -> String {
 }
 
 fn types_and_constants_nest_up_to_the_limit() {
-    let nest = |open: &str, inner: &str, close: &str, depth| [&open.repeat(depth), inner, &close.repeat(depth)].concat();
+    let nest =
+        |open: &str, inner: &str, close: &str, depth| [&open.repeat(depth), inner, &close.repeat(depth)].concat();
     let definitions = |depth: usize| {
         let named = lines(depth - 1, |at, next| format!("%t{at} = type {{ %t{next} }}"));
         [
@@ -144,7 +145,8 @@ fn many_slots_across_many_blocks_keep_their_objects() {
     let stores = lines(COUNT, |at, _| format!("store ptr @y, ptr %{at}"));
     let blocks = lines(COUNT, |at, next| format!("b{at}:\nbr label %b{next}"));
     let loads = lines(COUNT, |at, _| format!("%p{at} = load ptr, ptr %{at}"));
-    let body = format!("{slots}br i1 true, label %set, label %b0\nset:\n{stores}br label %b0\n{blocks}b{COUNT}:\n{loads}");
+    let body =
+        format!("{slots}br i1 true, label %set, label %b0\nset:\n{stores}br label %b0\n{blocks}b{COUNT}:\n{loads}");
     let workspace = program("", &body);
     workspace.ok("analyze main.ll -o out");
     let rows = workspace.read("out/VarPointsTo.csv");

@@ -36,6 +36,8 @@ fn main() {
         })
     };
     let with_clang = compilers.flat_map(annotated::trials).chain(inputs::WITH_CLANG.iter().map(trial));
-    let trials = with_clang.map(|trial| trial.with_ignored_flag(!has_clang)).chain(inputs::OF_IR.iter().chain(extreme::TESTS).map(trial));
+    let trials = with_clang
+        .map(|trial| trial.with_ignored_flag(!has_clang))
+        .chain(inputs::OF_IR.iter().chain(extreme::TESTS).map(trial));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }

@@ -9,8 +9,17 @@ use pointsto::{Result, Solver, clients};
 use crate::driver::{Case, Files, Rng, file, fuzz};
 
 const NAME: &str = "main.ll";
-const NUMBERS: [&str; 9] =
-    ["0", "1", "-1", "255", "1073741824", "4294967295", "9223372036854775807", "-9223372036854775808", "18446744073709551615"];
+const NUMBERS: [&str; 9] = [
+    "0",
+    "1",
+    "-1",
+    "255",
+    "1073741824",
+    "4294967295",
+    "9223372036854775807",
+    "-9223372036854775808",
+    "18446744073709551615",
+];
 
 /// Solves with and without order, and asks all that depends on order.
 pub fn follow(path: &Path) -> Result<()> {

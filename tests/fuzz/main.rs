@@ -10,6 +10,8 @@
 
 #[path = "../facts/doop_files.rs"]
 mod doop_files;
+#[path = "../common/mod.rs"]
+mod common;
 mod driver;
 mod facts;
 mod results;

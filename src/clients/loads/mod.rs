@@ -37,7 +37,8 @@ pub fn loads(facts: &Facts, solution: &Solution) -> Result<Findings> {
     }
     let setting = Setting::new(facts, solution);
     let flow = Flow::solve(&setting, setting.budget(BUDGET), &|_| false);
-    let store_place = |&(from, file, line, base, _): &(Var, Text, u32, Option<Var>, _)| Some(((base?, from), (file, line)));
+    let store_place =
+        |&(from, file, line, base, _): &(Var, Text, u32, Option<Var>, _)| Some(((base?, from), (file, line)));
     let mut check = Check {
         setting: &setting,
         addresses: Addresses::new(&setting, &flow),

@@ -6,7 +6,9 @@ mod values;
 use rustc_hash::FxHashMap;
 
 use super::control::{ControlEmitter, Effect, Effects};
-use super::ir::{Access, AccessKind, Body, Call, CallKind, Instruction, Local, ModuleId, Node, Op, Operand, Symbol, Value};
+use super::ir::{
+    Access, AccessKind, Body, Call, CallKind, Instruction, Local, ModuleId, Node, Op, Operand, Symbol, Value,
+};
 use super::link::{self, Linked};
 use super::objects::{Emitter, Place};
 use super::prepare::Prepared;

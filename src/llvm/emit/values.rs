@@ -3,8 +3,8 @@
 use super::FunctionEmitter;
 use crate::facts::{Step, Var};
 use crate::llvm::casts::Member;
-use crate::llvm::types::Ty;
 use crate::llvm::ir::{AccessKind, Cargo, Instruction, Node, Op, Operand, Operator, Symbol, Value};
+use crate::llvm::types::Ty;
 
 /// How many offsets in a row are added up into one.
 const LONGEST_CHAIN: usize = 16;
