@@ -59,14 +59,14 @@ pub(super) struct Clobbers<'a> {
     stores: IdVec<RegionId, Vec<Point>>,
     /// The regions with stores that hold each cell.
     holders: Groups<Heap, RegionId>,
-    /// The first point in each method where anything may happen.
-    wild: Vec<Point>,
+    /// For each method whose call may lead to a point where anything may happen, the nearest.
+    wild: FxHashMap<Method, Point>,
     writers: FxHashMap<RegionId, Writers>,
 }
 
 impl<'a> Clobbers<'a> {
     pub fn new(setting: &'a Setting<'a>, flow: &'a Flow) -> Self {
-        let Setting { facts, control, memory, .. } = setting;
+        let Setting { facts, control, calls, memory, .. } = setting;
         let mut clobbers = Clobbers {
             setting,
             flow,
@@ -77,16 +77,17 @@ impl<'a> Clobbers<'a> {
             written: IdVec::filled(None, control.points.len()),
             stores: IdVec::default(),
             holders: grouped(std::iter::empty()),
-            wild: Vec::new(),
+            wild: FxHashMap::default(),
             writers: FxHashMap::default(),
         };
+        let mut wild = Vec::new();
         for point in flow.reachable().chain([control.background]).flat_map(|method| control.body(method).points()) {
             let action = control.points[point].action;
             let region = match (action, action.assigned().and_then(|var| memory.cell_of(var))) {
                 (Action::Store(store), _) => clobbers.region_of(point, store),
                 (_, Some((heap, field))) => clobbers.region(Region { cells: vec![heap], field }),
                 _ => {
-                    clobbers.wild.extend((action == Action::Anything).then_some(point));
+                    wild.extend((action == Action::Anything).then_some((control.points[point].method, point)));
                     continue;
                 }
             };
@@ -100,7 +101,7 @@ impl<'a> Clobbers<'a> {
             let region = clobbers.region(Region { cells: vec![heap], field });
             clobbers.stores[region].push(control.body(control.background).entry);
         }
-        clobbers.wild.dedup_by_key(|point| control.points[*point].method);
+        clobbers.wild = calls.above(wild.into_iter(), |_| true, usize::MAX).unwrap_or_default();
         let cells = clobbers.regions.iter().flat_map(|(id, region)| region.cells.iter().map(move |&cell| (cell, id)));
         clobbers.holders = grouped(cells);
         clobbers
@@ -151,7 +152,7 @@ impl<'a> Clobbers<'a> {
         let mut stores: Vec<_> = self.overlapping(region).iter().flat_map(|&it| &self.stores[it]).copied().collect();
         stores.sort_unstable();
         let method = |point: Point| control.points[point].method;
-        let all = stores.iter().chain(self.wild.iter().filter(|_| !is_private)).map(|&point| (method(point), point));
+        let all = stores.iter().map(|&point| (method(point), point));
         Writers {
             below: calls.above(all, |it| calls.depth(it) >= calls.depth(asking), usize::MAX).unwrap_or_default(),
             first: stores.first().copied(),
@@ -176,7 +177,8 @@ impl<'a> Clobbers<'a> {
             Action::Anything => Some(here(point)),
             Action::Call(_) if is_exclusive => None,
             Action::Call(_) => {
-                let store = calls.at(point).filter_map(|(_, callee)| writers.below.get(&callee)).min();
+                let wild = |callee| self.wild.get(&callee).filter(|_| !writers.is_private);
+                let store = calls.at(point).filter_map(|(_, callee)| writers.below.get(&callee).or(wild(callee))).min();
                 store.map(|&store| Blocker { store, call: Some(point), is_concurrent: false })
             }
             Action::Store(store) if self.are_kept_apart(access.base, store.base) => None,
