@@ -36,8 +36,9 @@ pub struct Trails<'m> {
 pub struct Origins {
     pub passed: FxHashSet<Heap>,
     pub through_memory: FxHashSet<Heap>,
-    /// Through memory any number of times, by members or as long as the trail stays narrow.
+    /// Through memory any number of times, as long as the trail stays narrow.
     pub closely_followed: FxHashSet<Heap>,
+    pub through_members: FxHashSet<Heap>,
 }
 
 impl<'m> Trails<'m> {
@@ -102,9 +103,9 @@ impl<'m> Trails<'m> {
             narrow = next;
             next = self.through_memory(&narrow);
         }
-        narrow.extend(self.through_members(pointers));
-        let [passed, through_memory, closely_followed] =
-            [near, far, narrow].map(|vars| vars.iter().flat_map(|var| self.functions.of(var)).copied().collect());
-        Origins { passed, through_memory, closely_followed }
+        let [passed, through_memory, closely_followed, through_members] =
+            [near, far, narrow, self.through_members(pointers)]
+                .map(|vars| vars.iter().flat_map(|var| self.functions.of(var)).copied().collect());
+        Origins { passed, through_memory, closely_followed, through_members }
     }
 }

@@ -93,6 +93,11 @@ impl Shapes {
             let facts = &mut emitter.facts;
             facts.subtype.push((ty, emitter.kinds.object));
             facts.component_type.extend(function.map(|_| (ty, emitter.kinds.nothing)));
+            // A table of all kinds of functions casts each back to its own type, and the trail then shows that call.
+            let is_cast_back = shapes.iter().zip(&origins).any(|((shape, _), origins)| {
+                origins.through_members.contains(&heap)
+                    && shape.as_ref().zip(function).is_some_and(|(it, f)| it.fits(f))
+            });
             for (&(shape, &(signature, callable)), origins) in shapes.iter().zip(&origins) {
                 let is_callable = match (shape, function) {
                     (Some(shape), Some(function)) => {
@@ -100,6 +105,7 @@ impl Shapes {
                             || origins.passed.contains(&heap)
                             || (origins.through_memory.contains(&heap) && shape.works_with(function))
                             || (origins.closely_followed.contains(&heap) && shape.supplies(function))
+                            || (origins.through_members.contains(&heap) && !is_cast_back && shape.supplies(function))
                     }
                     _ => shape.is_some() || function.is_some(),
                 };

@@ -116,14 +116,17 @@ fn a_load_gets_the_last_store_unless_another_may_alias() {
 fn long_chains_and_deep_blocks_overflow_no_stack() {
     const LINKS: usize = 40_000;
     let chain: String = (0..LINKS).map(|at| format!("v{} = v{at}\n", at + 1)).collect();
-    let nested = ["if (c) {\n", "while (c) {\n"].concat().repeat(LINKS / 4) + "t = v0\n" + &"}\n".repeat(LINKS / 2);
     let workspace = Workspace::new();
-    workspace.write("book.pts", format!("v0 = &x\n*v0 = 1\n{chain}{nested}use(*v{LINKS})"));
+    workspace.write("book.pts", format!("v0 = &x\n*v0 = 1\n{chain}use(*v{LINKS})"));
     for analysis in ["steensgaard", "andersen", "flow-sensitive"] {
         workspace.ok(&format!("analyze book.pts -a {analysis} -o out --relations VarPointsTo"));
         assert_eq!(workspace.ok(&format!("query out alias v0 v{LINKS}")).stdout, "must\n", "{analysis}");
     }
     assert_mentions(&workspace.run("check loads book.pts").stdout, &["1 load can be forwarded"]);
+    let (open, close) = ("if (c) { while (c) {\n".repeat(LINKS / 4), "} }\n".repeat(LINKS / 4));
+    workspace.write("book.pts", format!("p = &x\n{open}q = p; p = &y\n{close}"));
+    workspace.ok("analyze book.pts -a flow-sensitive -o out --relations VarPointsTo");
+    assert_eq!(workspace.ask("points-to q"), "q,x; q,y");
     workspace.write("book.pts", format!("p = {}q", "*".repeat(LINKS)));
     workspace.refuses("analyze book.pts", &["book.pts:1", "more than one pointer", "t = *q"]);
 }
