@@ -8,13 +8,13 @@
 //! | `FUZZ_INPUT=DIR` | Runs one saved input, without a worker process; name its target too |
 #![cfg(unix)]
 
-#[path = "../facts/doop_files.rs"]
-mod doop_files;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../facts/doop_files.rs"]
+mod doop_files;
 mod driver;
 mod facts;
-mod results;
-mod taint;
 mod llvm;
 mod notation;
+mod results;
+mod taint;
