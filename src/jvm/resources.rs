@@ -1,12 +1,12 @@
-//! What the class path holds besides the classes that code names: resource files, service providers and subtypes.
+//! What the class path holds besides the classes that code names: resource files and service providers.
 
 use std::sync::OnceLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::annotations::provided_services;
 use super::class_path::Source;
-use super::classes::{ClassId, Classes, Flags, OBJECT, Origin};
+use super::classes::{ClassId, Classes, Origin};
 use super::descriptor;
 use super::tree::Stored;
 
@@ -27,13 +27,6 @@ pub(super) struct Resources {
     /// Each `module-info.class`.
     pub modules: Vec<Source>,
     module_providers: OnceLock<Vec<(String, String)>>,
-    subtypes: OnceLock<SubtypeIndex>,
-}
-
-#[derive(Default)]
-struct SubtypeIndex {
-    direct: FxHashMap<ClassId, Vec<ClassId>>,
-    concrete: FxHashSet<ClassId>,
 }
 
 impl Classes {
@@ -79,49 +72,5 @@ impl Classes {
             // On the class path the JVM ignores a module descriptor, so a broken one stops nothing.
             self.resources.modules.iter().flat_map(|module| provided(module).unwrap_or_default()).collect()
         })
-    }
-
-    /// The application and library classes of that type that can have instances, sorted by name.
-    /// The first call reads every library class, so prefer [`Classes::application_subtypes`] where that will do.
-    pub fn concrete_subtypes(&self, of: ClassId) -> Vec<ClassId> {
-        let index = self.resources.subtypes.get_or_init(|| self.index_subtypes());
-        let (mut found, mut unvisited) = (FxHashSet::from_iter([of]), vec![of]);
-        while let Some(class) = unvisited.pop() {
-            unvisited.extend(index.direct.get(&class).into_iter().flatten().filter(|&&subtype| found.insert(subtype)));
-        }
-        let mut concrete: Vec<_> = found.into_iter().filter(|class| index.concrete.contains(class)).collect();
-        concrete.sort_unstable_by_key(|&class| self.internal_name(class));
-        concrete
-    }
-
-    /// The application's classes of that type that can have instances, in the order of the class path.
-    pub fn application_subtypes(&self, of: ClassId) -> impl Iterator<Item = ClassId> {
-        let is_subtype = move |&class: &ClassId| self[class].is_concrete() && self.ancestors(class).contains(&of);
-        self.application.iter().copied().filter(is_subtype)
-    }
-
-    /// Keeps no library class in memory, and skips those that cannot be read, as the JVM does until one is used.
-    fn index_subtypes(&self) -> SubtypeIndex {
-        let mut index = SubtypeIndex::default();
-        let mut in_jdk = FxHashSet::default();
-        for (class, source) in self.outside_jdk() {
-            let Ok(file) = source.load() else { continue };
-            let Ok(declaration) = file.declaration() else { continue };
-            if file.name != self.internal_name(class) {
-                continue;
-            }
-            index.concrete.extend((!declaration.flags.intersects(Flags::ABSTRACT | Flags::INTERFACE)).then_some(class));
-            let named = declaration.superclass.iter().chain(&declaration.interfaces).map(|name| self.named(name));
-            // A missing superclass cannot lead to the root.
-            for supertype in named.chain([self.named(OBJECT)]) {
-                index.direct.entry(supertype).or_default().push(class);
-                if self.origin(supertype) == Origin::Jdk && in_jdk.insert(supertype) {
-                    for &ancestor in &self.ancestors(supertype)[1..] {
-                        index.direct.entry(ancestor).or_default().push(supertype);
-                    }
-                }
-            }
-        }
-        index
     }
 }

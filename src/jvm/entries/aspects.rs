@@ -2,8 +2,8 @@
 //!
 //! A pointcut is judged by names and annotations. Whatever else it asks for is taken to hold.
 
-use super::catalog::{Mark, Marks};
 use super::generics::Generic;
+use super::marks::{Mark, Marks};
 use super::routines::Cell;
 use super::supply::{Source, Supply};
 use crate::jvm::body::{BodyBuilder, Op, Value};

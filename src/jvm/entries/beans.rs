@@ -1,7 +1,7 @@
 //! The objects that a container creates, how it creates them, and which of them an injection point gets.
 
-use super::catalog::{Mark, Marks};
 use super::generics::Generic;
+use super::marks::{Mark, Marks};
 use super::mentions::are_related;
 use super::routines::Cell;
 use super::supply::{self, Source, Supply};

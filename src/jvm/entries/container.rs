@@ -4,10 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aspects::Advice;
 use super::beans::{Bean, Kind, Recipe};
-use super::catalog::{self, Mark, Marks};
+use super::catalog;
 use super::descriptors::Descriptors;
 use super::drivers;
 use super::generics::Generic;
+use super::marks::{Mark, Marks};
 use super::mentions::{Mentions, are_related};
 use crate::error::Warning;
 use crate::jvm::annotations::Annotation;

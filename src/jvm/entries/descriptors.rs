@@ -1,8 +1,9 @@
 //! Configuration files that name classes: `web.xml`, tag libraries, Spring's bean files and its lists of factories.
 
 use super::beans::{Definition, Kind, Recipe, Wish};
-use super::catalog::{self, Marks};
+use super::catalog;
 use super::container::Container;
+use super::marks::Marks;
 use super::xml::{self, Element};
 use crate::error::Warning;
 use crate::jvm::classes::{ClassId, Classes, Flags, MemberId, Origin};

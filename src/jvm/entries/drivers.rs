@@ -1,8 +1,9 @@
 //! What a container or test runner does with the objects that it manages: it sets them up, and calls them.
 
 use super::beans::{self, Kind};
-use super::catalog::{self, Mark, Marks};
+use super::catalog;
 use super::generics::Generic;
+use super::marks::{Mark, Marks};
 use super::routines::Cell;
 use super::supply::{Source, Supply};
 use super::{stand_ins, views};

@@ -1,7 +1,7 @@
 //! Where the program starts, and what the code round it does: a launcher, a client, a container or a test runner.
 //!
-//! `container` finds the `beans` from the `catalog` and the `descriptors`, and `drivers` call them. `caller` plays a
-//! library's client. Both get their objects from `supply`, and `stand_ins` answer the calls on those. All of this is
+//! `container` finds the `beans` from `marks`, the `catalog` and `descriptors`, and `drivers` call them. `caller` plays
+//! a library's client. Both get their objects from `supply`, and `stand_ins` answer the calls on those. All of this is
 //! synthetic code, made of `routines`, so every analysis sees it as it sees the program.
 
 mod aspects;
@@ -12,6 +12,7 @@ mod container;
 mod descriptors;
 mod drivers;
 mod generics;
+mod marks;
 mod mentions;
 mod routines;
 mod stand_ins;
@@ -23,8 +24,8 @@ use rustc_hash::FxHashMap;
 
 use self::beans::Kind;
 use self::caller::Caller;
-pub(super) use self::catalog::Marks;
 pub(super) use self::container::Container;
+pub(super) use self::marks::Marks;
 use self::mentions::Mentions;
 use self::routines::Cell;
 use super::Options;

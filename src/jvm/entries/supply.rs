@@ -4,8 +4,8 @@
 //! collection has elements, and an abstract type has a stand-in that answers calls.
 
 use super::beans::Wish;
-use super::catalog::{Mark, Marks};
 use super::generics::Generic;
+use super::marks::{Mark, Marks};
 use super::routines::Cell;
 use super::stand_ins;
 use crate::jvm::body::{BodyBuilder, Op, Value};

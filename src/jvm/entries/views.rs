@@ -1,7 +1,7 @@
 //! What a framework does with the objects that it sends out: JSON writers and templates call their getters.
 
-use super::catalog::{Mark, Marks};
 use super::generics::Generic;
+use super::marks::{Mark, Marks};
 use super::routines::Cell;
 use super::supply;
 use crate::jvm::body::{BodyBuilder, Op, Value};

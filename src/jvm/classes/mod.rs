@@ -3,6 +3,10 @@
 //! Arrays, missing classes and synthetic classes are classes like any other, so a name always has an id.
 //! Invariant: ids depend on the threads' timing, so nothing may be named or ordered by them.
 
+mod class;
+mod loading;
+mod subtyping;
+
 use std::collections::hash_map::Entry;
 use std::ops::Index;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
@@ -10,8 +14,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 pub(super) use noak::AccessFlags as Flags;
 use rustc_hash::FxHashMap;
 
-use super::body::BodyBuilder;
-use super::class_file::ClassFile;
+pub(super) use self::class::{Class, Content, Member, Origin};
+use self::subtyping::SubtypeIndex;
 use super::class_path::{Found, Source};
 use super::descriptor;
 use super::entries::Container;
@@ -22,8 +26,6 @@ use crate::facts::{Id, ids};
 pub(super) const OBJECT: &str = "java/lang/Object";
 pub(super) const STRING: &str = "java/lang/String";
 pub(super) const CONSTRUCTOR: &str = "<init>";
-const ARRAY_INTERFACES: [&str; 2] = ["java/lang/Cloneable", "java/io/Serializable"];
-const MAX_ARRAY_DIMENSIONS: usize = 255;
 
 ids! {
     /// A class, interface or array type.
@@ -53,101 +55,6 @@ impl MemberId {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Origin {
-    Application,
-    Library,
-    Jdk,
-    /// Not found, or an array of such a class.
-    Missing,
-}
-
-/// Writes the body of a synthetic method.
-pub(super) type Model = Box<dyn Fn(&mut BodyBuilder<'_>) + Send + Sync>;
-
-pub(super) enum Content {
-    None,
-    /// The position of the method in its class file.
-    Bytecode(usize),
-    Model(Model),
-    /// The constant that a static string field starts with.
-    Text(Box<str>),
-}
-
-pub(super) struct Member {
-    pub name: Box<str>,
-    pub descriptor: Box<str>,
-    pub flags: Flags,
-    pub content: Content,
-    /// The local that the method always returns, once someone has asked.
-    pub returned_slot: OnceLock<Option<u16>>,
-}
-
-impl Member {
-    pub fn new(name: &str, descriptor: &str, flags: Flags, content: Content) -> Member {
-        Member { name: name.into(), descriptor: descriptor.into(), flags, content, returned_slot: OnceLock::new() }
-    }
-
-    pub fn is(&self, flags: Flags) -> bool {
-        self.flags.intersects(flags)
-    }
-
-    /// Whether this is a method that can run.
-    pub fn is_concrete_method(&self) -> bool {
-        self.descriptor.starts_with('(') && !self.is(Flags::ABSTRACT)
-    }
-}
-
-pub(super) struct Class {
-    /// As facts spell it: `a.B$C[]`.
-    pub name: String,
-    pub origin: Origin,
-    pub flags: Flags,
-    pub superclass: Option<ClassId>,
-    /// For an array, all its other direct supertypes.
-    pub interfaces: Vec<ClassId>,
-    /// The type of an array's elements, if they are references.
-    pub component: Option<ClassId>,
-    pub members: Vec<Member>,
-    pub file: Option<Arc<ClassFile>>,
-    /// Such as `a/B.java`.
-    pub source_path: Option<String>,
-}
-
-impl Class {
-    /// A public class without members, to be filled in.
-    pub fn new(internal_name: &str, origin: Origin, superclass: Option<ClassId>) -> Class {
-        Class {
-            name: descriptor::spell_class(internal_name),
-            origin,
-            flags: Flags::PUBLIC,
-            superclass,
-            interfaces: Vec::new(),
-            component: None,
-            members: Vec::new(),
-            file: None,
-            source_path: None,
-        }
-    }
-
-    pub fn is(&self, flags: Flags) -> bool {
-        self.flags.intersects(flags)
-    }
-
-    /// Whether the class can have instances of its own.
-    pub fn is_concrete(&self) -> bool {
-        !self.is(Flags::ABSTRACT | Flags::INTERFACE)
-    }
-
-    pub fn package(&self) -> &str {
-        self.name.rsplit_once('.').map_or("", |(package, _)| package)
-    }
-
-    pub fn supertypes(&self) -> impl Iterator<Item = ClassId> {
-        self.superclass.into_iter().chain(self.interfaces.iter().copied())
-    }
-}
-
 struct Slot {
     name: Arc<str>,
     source: Option<(Origin, Source)>,
@@ -166,6 +73,7 @@ pub(super) struct Classes {
     absent_ids: Mutex<FxHashMap<(ClassId, String, String), MemberId>>,
     /// Why classes could not be loaded; until `check` is called they count as missing.
     errors: boxcar::Vec<Error>,
+    subtypes: OnceLock<SubtypeIndex>,
     pub application: Vec<ClassId>,
     /// The classes of the inputs that the JDK's hide.
     pub hidden_by_jdk: Vec<Arc<str>>,
@@ -262,34 +170,6 @@ impl Classes {
         self.errors.iter().map(|(_, error)| error).min_by_key(|error| error.to_string()).cloned().map_or(Ok(()), Err)
     }
 
-    /// The class itself and all its supertypes, nearest first.
-    pub fn ancestors(&self, class: ClassId) -> &[ClassId] {
-        self.slots[class.index()].ancestors.get_or_init(|| {
-            let mut ancestors = vec![class];
-            let mut visited = 0;
-            while let Some(&ancestor) = ancestors.get(visited) {
-                for supertype in self[ancestor].supertypes() {
-                    if !ancestors.contains(&supertype) {
-                        ancestors.push(supertype);
-                    }
-                }
-                visited += 1;
-            }
-            ancestors.into()
-        })
-    }
-
-    /// The class itself and its superclasses, upwards. It ends even if the classes extend each other.
-    pub fn superclasses(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
-        std::iter::successors(Some(class), |&class| self[class].superclass).take(self.ancestors(class).len())
-    }
-
-    /// The nearest of the class and its supertypes that was not found.
-    pub fn missing_ancestor(&self, class: ClassId) -> Option<ClassId> {
-        let find = || self.ancestors(class).iter().copied().find(|&ancestor| self[ancestor].origin == Origin::Missing);
-        *self.slots[class.index()].missing_ancestor.get_or_init(find)
-    }
-
     pub fn members(&self, class: ClassId) -> impl Iterator<Item = (MemberId, &Member)> {
         self[class].members.iter().zip(0..).map(move |(member, index)| (MemberId { class, index }, member))
     }
@@ -323,61 +203,6 @@ impl Classes {
         let (class, signature) = spelled.strip_prefix('<')?.strip_suffix('>')?.split_once(": ")?;
         let (name, descriptor) = descriptor::unspell_signature(signature)?;
         self.declared(self.named(&descriptor::unspell_class(class)), name, &descriptor)
-    }
-
-    fn load(&self, slot: &Slot) -> Class {
-        let name = &*slot.name;
-        if let Some((origin, source)) = &slot.source
-            && let Some(class) = self.or_report(self.read(name, *origin, source)).flatten()
-        {
-            return class;
-        }
-        let object = self.named(OBJECT);
-        let dimensions = name.len() - name.trim_start_matches('[').len();
-        // Without a JDK, the roots of the hierarchy are still known: otherwise no cast could filter anything.
-        if name == OBJECT {
-            let constructor = Member::new(CONSTRUCTOR, "()V", Flags::PUBLIC, Content::Model(Box::new(|_| {})));
-            let clone = Member::new("clone", "()Ljava/lang/Object;", Flags::PROTECTED | Flags::NATIVE, Content::None);
-            Class { members: vec![constructor, clone], ..Class::new(name, Origin::Jdk, None) }
-        } else if ARRAY_INTERFACES.contains(&name) {
-            Class {
-                flags: Flags::PUBLIC | Flags::INTERFACE | Flags::ABSTRACT,
-                ..Class::new(name, Origin::Jdk, Some(object))
-            }
-        } else if (1..=MAX_ARRAY_DIMENSIONS).contains(&dimensions) {
-            self.array(name, object)
-        } else {
-            Class::new(name, Origin::Missing, Some(object))
-        }
-    }
-
-    fn array(&self, name: &str, object: ClassId) -> Class {
-        let component = self.described(&name[1..]);
-        let covariant = component.into_iter().flat_map(|component| self[component].supertypes());
-        let mut interfaces: Vec<_> = covariant.map(|supertype| self.array_of(supertype)).collect();
-        if interfaces.is_empty() {
-            interfaces.extend(ARRAY_INTERFACES.map(|interface| self.named(interface)));
-        }
-        let is_missing = component.is_some_and(|component| self[component].origin == Origin::Missing);
-        let origin = if is_missing { Origin::Missing } else { Origin::Jdk };
-        Class { interfaces, component, ..Class::new(name, origin, Some(object)) }
-    }
-
-    /// `None` where the file holds another class than its path says, which the JVM would not find either.
-    fn read(&self, name: &str, origin: Origin, source: &Source) -> Result<Option<Class>> {
-        let file = source.load()?;
-        let declaration = file.declaration().map_err(|malformed| malformed.at(&file.place))?;
-        let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
-        let source_path =
-            declaration.source_file.map_or_else(|| format!("{name}.class"), |file| [folder, &file].concat());
-        Ok((file.name == name).then(|| Class {
-            flags: declaration.flags,
-            interfaces: declaration.interfaces.iter().map(|interface| self.named(interface)).collect(),
-            members: declaration.members,
-            source_path: Some(source_path),
-            file: Some(file.clone()),
-            ..Class::new(name, origin, declaration.superclass.map(|superclass| self.named(&superclass)))
-        }))
     }
 }
 
