@@ -199,6 +199,15 @@ impl<'a> BodyBuilder<'a> {
         body
     }
 
+    /// Where the method's class comes from.
+    pub fn origin(&self) -> Origin {
+        self.classes[self.method.class].origin
+    }
+
+    pub fn in_jdk(&self) -> bool {
+        self.origin() == Origin::Jdk
+    }
+
     /// Adds a node. The methods below do so where there is more to it.
     pub fn add(&mut self, op: Op, inputs: &[Value]) -> Value {
         if let Op::New(class) | Op::Shared(_, class) | Op::Cast(class) | Op::Catch { class, .. } = op {
@@ -206,6 +215,11 @@ impl<'a> BodyBuilder<'a> {
             self.classes.ancestors(class);
         }
         self.graph.push(op, inputs, self.position)
+    }
+
+    /// The objects of all the values.
+    pub fn merge(&mut self, values: &[Value]) -> Value {
+        self.add(Op::Merge, values)
     }
 
     /// Adds one more input to a `Merge`.

@@ -39,9 +39,14 @@ pub(super) fn class_name(descriptor: &str) -> Option<&str> {
     if descriptor.starts_with('[') { Some(descriptor) } else { descriptor.strip_prefix('L')?.strip_suffix(';') }
 }
 
+/// The inverse of [`class_name`].
+pub(super) fn of_class(name: &str) -> String {
+    if name.starts_with('[') { name.to_owned() } else { format!("L{name};") }
+}
+
 /// The internal name of an array of the class or array that is named.
 pub(super) fn array_of(name: &str) -> String {
-    if name.starts_with('[') { format!("[{name}") } else { format!("[L{name};") }
+    format!("[{}", of_class(name))
 }
 
 /// `a.B[]` for the internal name `[La/B;`, and `a.B` for `a/B`.
@@ -96,7 +101,7 @@ fn spell_type(descriptor: &str, out: &mut String) {
 }
 
 /// The descriptor of a type that is spelled as in Java.
-fn unspell_type(spelled: &str) -> String {
+pub(super) fn unspell_type(spelled: &str) -> String {
     let element = spelled.trim_end_matches("[]");
     let arrays = "[".repeat((spelled.len() - element.len()) / "[]".len());
     match PRIMITIVES.iter().find(|known| known.1 == element) {

@@ -8,10 +8,6 @@ use super::classes::{ClassId, Origin};
 use super::reflection::Subject;
 
 impl BodyBuilder<'_> {
-    fn in_application(&self) -> bool {
-        self.classes[self.method.class].origin == Origin::Application
-    }
-
     /// `new`, without the constructor's call.
     pub fn allocate(&mut self, class: ClassId) -> Value {
         let classes = self.classes;
@@ -19,10 +15,10 @@ impl BodyBuilder<'_> {
         // A library's optional dependency. Its object would have no methods, yet pass every cast and get every field.
         let is_optional =
             classes[class].origin == Origin::Missing && !name.starts_with("java.") && !name.ends_with("[]");
-        if is_optional && classes[self.method.class].origin == Origin::Library {
+        if is_optional && self.origin() == Origin::Library {
             return Value::NONE;
         }
-        let is_merged = !self.in_application()
+        let is_merged = self.origin() != Origin::Application
             && (matches!(name, "java.lang.String" | "java.lang.StringBuilder" | "java.lang.StringBuffer")
                 || classes.superclasses(class).any(|superclass| classes[superclass].name == "java.lang.Throwable"));
         self.add(if is_merged { Op::Shared(format!("<merged {name}>").into(), class) } else { Op::New(class) }, &[])

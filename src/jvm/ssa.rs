@@ -56,7 +56,7 @@ impl<'a> Slots<'a> {
             return self.initial(slot);
         }
         *self.at_entry.entry((block, slot)).or_insert_with(|| {
-            let merge = body.add(Op::Merge, &[]);
+            let merge = body.merge(&[]);
             self.unfilled.push((block, slot, merge));
             merge
         })

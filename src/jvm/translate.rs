@@ -104,7 +104,7 @@ impl Translator<'_, '_> {
     fn enter(&mut self, block: BlockId, stack: &[Value]) -> Result {
         let merges = self.entry_stacks[block].get_or_insert_with(|| {
             self.pending.push(Reverse(block));
-            stack.iter().map(|_| self.body.add(Op::Merge, &[])).collect()
+            stack.iter().map(|_| self.body.merge(&[])).collect()
         });
         if merges.len() != stack.len() {
             return Err(Malformed::new("two paths reach an instruction with stacks of different heights"));

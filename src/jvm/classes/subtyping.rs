@@ -28,6 +28,15 @@ impl Classes {
         })
     }
 
+    pub fn is_subtype(&self, class: ClassId, of: ClassId) -> bool {
+        self.ancestors(class).contains(&of)
+    }
+
+    /// The same, for a supertype with that internal name.
+    pub fn is_a(&self, class: ClassId, name: &str) -> bool {
+        self.is_subtype(class, self.named(name))
+    }
+
     /// The class itself and its superclasses, upwards. It ends even if the classes extend each other.
     pub fn superclasses(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         std::iter::successors(Some(class), |&class| self[class].superclass).take(self.ancestors(class).len())
@@ -54,7 +63,7 @@ impl Classes {
 
     /// The application's classes of that type that can have instances, in the order of the class path.
     pub fn application_subtypes(&self, of: ClassId) -> impl Iterator<Item = ClassId> {
-        let is_subtype = move |&class: &ClassId| self[class].is_concrete() && self.ancestors(class).contains(&of);
+        let is_subtype = move |&class: &ClassId| self[class].is_concrete() && self.is_subtype(class, of);
         self.application.iter().copied().filter(is_subtype)
     }
 

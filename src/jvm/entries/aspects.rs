@@ -101,18 +101,17 @@ pub(super) fn weave(body: &mut BodyBuilder<'_>) {
     let (classes, method) = (body.classes, body.method);
     let container = classes.container();
     let is_of_bean = || {
-        let mut exact = container.beans.iter().filter(|bean| bean.is_exact());
-        exact.any(|bean| classes.ancestors(bean.class).contains(&method.class))
-            || container.may_produce(classes, method.class)
+        let mut exact = container.beans().filter(|bean| bean.is_exact());
+        exact.any(|bean| classes.is_subtype(bean.class, method.class)) || container.may_produce(classes, method.class)
     };
     if container.advice.is_empty() || container.advice.iter().any(|it| it.aspect == method.class) || !is_of_bean() {
         return;
     }
     let results = body.results();
     for advice in container.advice.iter().filter(|advice| advice.may_match(classes, &advice.pointcut, method, 0)) {
-        let results = body.either(&results);
+        let results = body.merge(&results);
         body.put(Cell::AdvisedResults, results);
-        let content = body.either(&[&body.formals[..], &[results]].concat());
+        let content = body.merge(&[&body.formals[..], &[results]].concat());
         let mut arguments = Vec::new();
         for parameter in Generic::of_parameters(classes, advice.method) {
             arguments.push(parameter.map_or(Value::NONE, |wanted| {

@@ -6,9 +6,15 @@ use super::mentions::are_related;
 use super::routines::Cell;
 use super::supply::{self, Source, Supply};
 use super::{drivers, stand_ins, views};
+use crate::facts::ids;
 use crate::jvm::body::{BodyBuilder, Op, Value};
 use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Flags, Member, MemberId, Origin};
 use crate::jvm::descriptor;
+
+ids! {
+    /// A bean of the container.
+    BeanId;
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -23,10 +29,10 @@ pub(super) enum Recipe {
     Constructor,
     /// A framework implements the interface.
     StandIn,
-    /// The method of the bean at that position makes it.
-    Factory(usize, MemberId),
-    /// The `FactoryBean` at that position makes it.
-    Product(usize),
+    /// The method of that bean makes it.
+    Factory(BeanId, MemberId),
+    /// That `FactoryBean` makes it.
+    Product(BeanId),
     Xml(Definition),
 }
 
@@ -45,7 +51,7 @@ pub(super) struct Definition {
 }
 
 pub(super) struct Bean {
-    pub position: usize,
+    pub id: BeanId,
     /// The declared type.
     pub class: ClassId,
     /// Tells it from the other beans of its class: nothing for the first, and then a number.
@@ -84,15 +90,13 @@ impl Wish {
     /// The beans that fit, and whether one of them surely has the type.
     pub fn beans(&self, body: &mut BodyBuilder<'_>, wanted: ClassId) -> (Value, bool) {
         let classes = body.classes;
-        let has_type = |bean: &Bean| classes.ancestors(bean.class).contains(&wanted);
+        let has_type = |bean: &Bean| classes.is_subtype(bean.class, wanted);
         let may_have_type = |bean: &&Bean| {
             let is_hidden_by_missing = classes[wanted].origin == Origin::Missing
                 && classes.missing_ancestor(bean.class).is_some_and(|missing| are_related(classes, missing, wanted));
-            has_type(bean)
-                || is_hidden_by_missing
-                || !bean.is_exact() && classes.ancestors(wanted).contains(&bean.class)
+            has_type(bean) || is_hidden_by_missing || !bean.is_exact() && classes.is_subtype(wanted, bean.class)
         };
-        let components = classes.container().beans.iter().filter(|bean| bean.kind == Kind::Component);
+        let components = classes.container().beans().filter(|bean| bean.kind == Kind::Component);
         let mut beans: Vec<_> = components.filter(may_have_type).collect();
         let is_chosen = |bean: &&Bean| {
             bean.names.iter().any(|name| self.names.contains(name))
@@ -105,7 +109,7 @@ impl Wish {
             beans.retain(is_primary);
         }
         let objects: Vec<_> = beans.iter().map(|bean| bean.objects(body)).collect();
-        let objects = body.either(&objects);
+        let objects = body.merge(&objects);
         (body.add(Op::Filter(wanted), &[objects]), beans.into_iter().any(has_type))
     }
 }
@@ -155,8 +159,8 @@ impl Bean {
 
     /// Has the bean created and set up, and gives its objects.
     pub fn objects(&self, body: &mut BodyBuilder<'_>) -> Value {
-        let position = self.position;
-        let create = move |body: &mut BodyBuilder<'_>| body.classes.container().beans[position].create(body);
+        let id = self.id;
+        let create = move |body: &mut BodyBuilder<'_>| body.classes.container().beans[id].create(body);
         body.start(self.class, &format!("Bean{}", self.suffix), create);
         body.take(Cell::Bean(&self.label(body.classes)))
     }
@@ -243,7 +247,7 @@ impl Bean {
                 let owner = definition.factory_bean.as_ref().map_or(Value::NONE, |it| it.beans(body, factory.class).0);
                 results.push(call(body, factory, owner, wish));
             }
-            body.either(&results)
+            body.merge(&results)
         };
         let by_type = Wish::default();
         for setter in self.methods(classes).into_iter().filter(|&method| arity(method) == 1) {

@@ -111,7 +111,7 @@ impl Caller {
 fn passed(body: &mut BodyBuilder<'_>, declared: &Generic) -> Value {
     let own = body.take_only(Cell::Callers, declared.class);
     let others = body.take(Cell::Passed(&declared.spell(body.classes)));
-    body.either(&[own, others])
+    body.merge(&[own, others])
 }
 
 /// Adds what the caller passes to the formals of an entry.
@@ -125,7 +125,7 @@ pub(super) fn pass_arguments(body: &mut BodyBuilder<'_>) {
         } else {
             passed(body, &declared)
         };
-        body.formals[index] = body.either(&[body.formals[index], passed]);
+        body.formals[index] = body.merge(&[body.formals[index], passed]);
     }
 }
 

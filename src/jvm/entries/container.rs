@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aspects::Advice;
-use super::beans::{Bean, Kind, Recipe};
+use super::beans::{Bean, BeanId, Kind, Recipe};
 use super::catalog;
 use super::descriptors::Descriptors;
 use super::drivers;
@@ -11,6 +11,7 @@ use super::generics::Generic;
 use super::marks::{Mark, Marks};
 use super::mentions::{Mentions, are_related};
 use crate::error::Warning;
+use crate::facts::{Id, IdVec};
 use crate::jvm::annotations::Annotation;
 use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Flags, MemberId, OBJECT, Origin};
 use crate::jvm::descriptor;
@@ -21,7 +22,7 @@ const TEMPLATES: [&str; 8] = [".jsp", ".jspx", ".xhtml", ".ftl", ".ftlh", ".vm",
 /// The world round the application. A program that is only run from `main` has none.
 #[derive(Default)]
 pub(in crate::jvm) struct Container {
-    pub(super) beans: Vec<Bean>,
+    pub(super) beans: IdVec<BeanId, Bean>,
     /// The application's classes other than copies of a framework's, and the library classes that it scans.
     pub(super) own: Vec<ClassId>,
     pub(super) entities: Vec<Generic>,
@@ -31,7 +32,7 @@ pub(in crate::jvm) struct Container {
     /// Whether a framework calls the objects that it gets to know.
     pub(super) is_running: bool,
     is_own: FxHashSet<ClassId>,
-    constructed: FxHashMap<ClassId, usize>,
+    constructed: FxHashMap<ClassId, BeanId>,
     beans_of_class: FxHashMap<ClassId, usize>,
     /// The declared types of the beans that factories make.
     produced: FxHashSet<ClassId>,
@@ -51,7 +52,7 @@ impl Classes {
     pub fn answering_method(&self, receiver: ClassId, resolved: MemberId) -> Option<MemberId> {
         let container = self.container.get()?;
         let mut known = container.mentions.missing_like(self, resolved);
-        let inherited = known.clone().find(|method| self.ancestors(receiver).contains(&method.class));
+        let inherited = known.clone().find(|method| self.is_subtype(receiver, method.class));
         let missing = self.missing_ancestor(receiver)?;
         inherited.or_else(|| known.find(|method| are_related(self, missing, method.class)))
     }
@@ -71,20 +72,20 @@ impl Container {
         }
         let mut visited = 0;
         while visited < container.beans.len() {
-            container.follow(classes, visited);
+            container.follow(classes, BeanId::new(visited));
             visited += 1;
         }
         for (name, method) in descriptors.named_methods() {
-            let named = container.beans.iter_mut().filter(|bean| bean.names.iter().any(|it| it == name));
+            let named = container.beans.values_mut().filter(|bean| bean.names.iter().any(|it| it == name));
             named.for_each(|bean| bean.callbacks.push(method.to_owned()));
         }
-        container.produced = container.beans.iter().filter(|bean| !bean.is_exact()).map(|bean| bean.class).collect();
+        container.produced = container.beans().filter(|bean| !bean.is_exact()).map(|bean| bean.class).collect();
         container
     }
 
     /// Such as `12 managed objects` and `3 test cases`.
     pub(super) fn describe(&self, with_tests: bool) -> impl Iterator<Item = String> {
-        let tests = self.beans.iter().filter(|bean| bean.kind == Kind::Test).count();
+        let tests = self.beans().filter(|bean| bean.kind == Kind::Test).count();
         let counts = [(self.beans.len() - tests, "managed object"), (if with_tests { tests } else { 0 }, "test case")];
         counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count as u64, noun))
     }
@@ -162,8 +163,8 @@ impl Container {
     }
 
     /// Adds the beans and the advice that a bean brings with it.
-    fn follow(&mut self, classes: &Classes, position: usize) {
-        let Bean { class, ref marks, ref recipe, .. } = self.beans[position];
+    fn follow(&mut self, classes: &Classes, id: BeanId) {
+        let Bean { class, ref marks, ref recipe, .. } = self.beans[id];
         let is_product = matches!(recipe, Recipe::Product(_));
         let mut imported: Vec<_> = marks.with(Mark::Import).flat_map(Annotation::all_classes).collect();
         if matches!(recipe, Recipe::StandIn) {
@@ -172,12 +173,12 @@ impl Container {
         }
         imported.retain(|&it| self.is_own(it) || !catalog::is_in_framework_package(classes.internal_name(it)));
         imported.into_iter().for_each(|imported| self.construct(classes, imported, Kind::Component));
-        if !is_product && classes.ancestors(class).contains(&classes.named(catalog::FACTORY_BEAN)) {
+        if !is_product && classes.is_a(class, catalog::FACTORY_BEAN) {
             let product = Generic::bound_in(classes, class).first().map_or(classes.named(OBJECT), |it| it.class);
-            let names = self.beans[position].names.clone();
-            self.add(classes, product, Kind::Component, Recipe::Product(position), Marks::default()).names = names;
+            let names = self.beans[id].names.clone();
+            self.add(classes, product, Kind::Component, Recipe::Product(id), Marks::default()).names = names;
         }
-        if !self.beans[position].is_exact() {
+        if !self.beans[id].is_exact() {
             return;
         }
         for (method, marks) in self.annotated_members(classes, class) {
@@ -188,7 +189,7 @@ impl Container {
                 let callbacks = named.chain(["close", "shutdown"]).map(str::to_owned).collect();
                 let mut names: Vec<_> = marks.texts(Mark::Factory, &["value", "name"]).map(str::to_owned).collect();
                 names.push(classes[method].name.to_string());
-                let bean = self.add(classes, made.class, Kind::Component, Recipe::Factory(position, method), marks);
+                let bean = self.add(classes, made.class, Kind::Component, Recipe::Factory(id, method), marks);
                 bean.names.append(&mut names);
                 bean.callbacks = callbacks;
             }
@@ -202,7 +203,7 @@ impl Container {
                 self.beans[known].kind = kind;
             }
         } else if classes[class].is_concrete() && classes[class].origin != Origin::Missing {
-            self.constructed.insert(class, self.beans.len());
+            self.constructed.insert(class, BeanId::new(self.beans.len()));
             self.add(classes, class, kind, Recipe::Constructor, Marks::of(classes, class));
         }
     }
@@ -224,9 +225,13 @@ impl Container {
             let (first, rest) = simple.split_at_checked(1).unwrap_or_default();
             names.extend([first.to_lowercase() + rest, simple.clone()]);
         }
-        let position = self.beans.len();
-        self.beans.push(Bean { position, class, suffix, kind, recipe, names, marks, callbacks: Vec::new() });
-        &mut self.beans[position]
+        let id = BeanId::new(self.beans.len());
+        self.beans.push(Bean { id, class, suffix, kind, recipe, names, marks, callbacks: Vec::new() });
+        &mut self.beans[id]
+    }
+
+    pub(super) fn beans(&self) -> impl Iterator<Item = &Bean> {
+        self.beans.as_slice().iter()
     }
 
     pub(super) fn is_own(&self, class: ClassId) -> bool {
@@ -243,13 +248,13 @@ impl Container {
     }
 
     pub(super) fn is_test(&self, classes: &Classes, class: ClassId) -> bool {
-        classes.ancestors(class).contains(&classes.named(catalog::JUNIT_3))
+        classes.is_a(class, catalog::JUNIT_3)
             || classes[class].members.iter().any(drivers::is_junit_3_suite)
             || self.annotated_members(classes, class).iter().any(|(_, marks)| marks.has(Mark::Test))
     }
 
     pub(super) fn bean_constructed_as(&self, class: ClassId) -> Option<&Bean> {
-        self.constructed.get(&class).map(|&position| &self.beans[position])
+        self.constructed.get(&class).map(|&id| &self.beans[id])
     }
 
     /// Whether a factory may return objects of the class.
@@ -279,7 +284,7 @@ impl Container {
             return vec![declared];
         }
         let all = if by_caller { &classes.application } else { &self.own };
-        let fits = |&class: &ClassId| classes[class].is_concrete() && classes.ancestors(class).contains(&declared);
+        let fits = |&class: &ClassId| classes[class].is_concrete() && classes.is_subtype(class, declared);
         all.iter().copied().filter(fits).collect()
     }
 }

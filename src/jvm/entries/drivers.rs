@@ -15,7 +15,7 @@ use crate::jvm::descriptor;
 /// Has the container create and serve every bean other than the tests.
 pub(super) fn start_container(body: &mut BodyBuilder<'_>) {
     body.start(body.classes.named("pointsto/Container"), "Started", |body| {
-        body.classes.container().beans.iter().filter(|bean| bean.kind != Kind::Test).for_each(|bean| bean.serve(body));
+        body.classes.container().beans().filter(|bean| bean.kind != Kind::Test).for_each(|bean| bean.serve(body));
     });
 }
 
@@ -90,7 +90,7 @@ fn set_up_field(body: &mut BodyBuilder<'_>, objects: Value, field: MemberId, wan
         let mut value = beans::inject(body, wanted, marks);
         if body.classes.container().is_test(body.classes, field.class) {
             let data = body.take_only(Cell::TestData, wanted.class);
-            value = body.either(&[value, data]);
+            value = body.merge(&[value, data]);
         }
         _ = if is_static {
             body.add(Op::StaticStore(field), &[value])
@@ -132,7 +132,7 @@ pub(super) fn serve(body: &mut BodyBuilder<'_>, class: ClassId) {
                 body.put(Cell::Products, singletons);
             }
         }
-        if classes.ancestors(class).contains(&classes.named(catalog::JUNIT_3)) {
+        if classes.is_a(class, catalog::JUNIT_3) {
             let members = classes.superclasses(class).flat_map(|owner| classes.members(owner));
             for (test, _) in members.filter(|(_, member)| is_junit_3_test(member)) {
                 body.invoke(test, objects, &[]);
@@ -247,7 +247,7 @@ pub(super) fn call_handler(
         if is_web_handler && (is_model || wanted.parts().iter().any(|it| classes.container().is_own(it.class))) {
             views::show(body, value, wanted);
         }
-        arguments.push(body.either(&[value, passed, expected]));
+        arguments.push(body.merge(&[value, passed, expected]));
     }
     body.invoke(method, receiver, &arguments)
 }

@@ -80,7 +80,7 @@ impl Entries {
         let is_open = options.library || entries.roles.values().any(|role| *role == Role::Open);
         if is_default || is_open || mentions.starts_container {
             let mut container = Container::discover(classes, mentions, warnings);
-            let serves_all = is_default && !container.beans.is_empty();
+            let serves_all = is_default && container.beans().next().is_some();
             container.is_running = serves_all || container.mentions.starts_container;
             parts.extend(container.describe(serves_all).filter(|_| container.is_running));
             if serves_all {
@@ -193,7 +193,7 @@ impl Entries {
                     body.add(Op::Initialize(class), &[]);
                     if !classes[body.method].is(Flags::STATIC) {
                         let instance = body.supplied("main", class);
-                        body.formals[0] = body.either(&[body.formals[0], instance]);
+                        body.formals[0] = body.merge(&[body.formals[0], instance]);
                     }
                 }
                 if let Some(&formal) = body.formals.get(1) {
@@ -201,7 +201,7 @@ impl Entries {
                     let [array, argument] =
                         [classes.array_of(string), string].map(|class| body.supplied("main", class));
                     body.add(Op::ArrayStore, &[array, argument]);
-                    body.formals[1] = body.either(&[formal, array]);
+                    body.formals[1] = body.merge(&[formal, array]);
                 }
             }
             Some(Role::Open) => caller::pass_arguments(body),
@@ -240,5 +240,5 @@ impl Entries {
 
 fn serve_all(body: &mut BodyBuilder<'_>) {
     drivers::start_container(body);
-    body.classes.container().beans.iter().filter(|bean| bean.kind == Kind::Test).for_each(|test| test.serve(body));
+    body.classes.container().beans().filter(|bean| bean.kind == Kind::Test).for_each(|test| test.serve(body));
 }

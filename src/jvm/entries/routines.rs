@@ -102,10 +102,6 @@ impl BodyBuilder<'_> {
         self.add(Op::Store(hidden_field(self.classes, "content")), &[object, value]);
     }
 
-    pub(super) fn either(&mut self, values: &[Value]) -> Value {
-        self.add(Op::Merge, values)
-    }
-
     /// Calls a method as source code would, on the receivers that are of its class. A static one ignores them.
     pub(super) fn invoke(&mut self, method: MemberId, receiver: Value, arguments: &[Value]) -> Value {
         let member = &self.classes[method];

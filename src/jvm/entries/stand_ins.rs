@@ -52,7 +52,7 @@ pub(super) fn answer(body: &mut BodyBuilder<'_>, declared: MemberId) {
     let classes = body.classes;
     let formals = body.formals.clone();
     let content = body.content(formals[0]);
-    let content = body.either(&[content]);
+    let content = body.merge(&[content]);
     let supply = Supply { source: Source::Stored, content };
     for (&formal, parameter) in formals[1..].iter().zip(Generic::of_parameters(classes, declared)) {
         let Some(parameter) = parameter else { continue };
@@ -164,7 +164,7 @@ pub(super) fn call_back(body: &mut BodyBuilder<'_>, objects: Value, declared: &G
     if classes[class].origin == Origin::Jdk {
         if let (true, &[only]) = (classes[class].is(Flags::INTERFACE), &unimplemented_methods(classes, class)[..]) {
             let bound = supply.all(body, &declared.arguments);
-            let arguments = Supply { content: body.either(&[supply.content, bound]), ..supply }.arguments(body, only);
+            let arguments = Supply { content: body.merge(&[supply.content, bound]), ..supply }.arguments(body, only);
             results.push(body.invoke(only, objects, &arguments));
         }
     } else if !container.is_own(class) {
@@ -178,7 +178,7 @@ pub(super) fn call_back(body: &mut BodyBuilder<'_>, objects: Value, declared: &G
             }
         }
     }
-    body.either(&results)
+    body.merge(&results)
 }
 
 /// Calls the application's lambdas of an interface from outside the JDK, and gives the results.
@@ -196,5 +196,5 @@ pub(super) fn call_lambdas(
         let arguments: Vec<_> = wanted.map(|class| class.map_or(Value::NONE, &mut argument)).collect();
         results.push(body.invoke(lambda.method, objects, &arguments));
     }
-    body.either(&results)
+    body.merge(&results)
 }

@@ -65,7 +65,7 @@ impl<'a> Supply<'a> {
         } else if is_object {
             let [object, text] = [class, classes.named(STRING)].map(|class| body.supplied("entry", class));
             let own = if let Source::Caller = self.source { body.take(Cell::Callers) } else { Value::NONE };
-            body.either(&[self.content, object, text, own])
+            body.merge(&[self.content, object, text, own])
         } else if classes.internal_name(class).starts_with('[') {
             self.array(body, wanted)
         } else if let Some(collection) = self.collection(body, wanted) {
@@ -75,7 +75,7 @@ impl<'a> Supply<'a> {
         } else {
             self.instances(body, wanted)
         };
-        body.either(&[beans, others])
+        body.merge(&[beans, others])
     }
 
     /// Objects for each parameter of a method.
@@ -89,7 +89,7 @@ impl<'a> Supply<'a> {
 
     pub fn all(self, body: &mut BodyBuilder<'_>, wanted: &[Generic]) -> Value {
         let values: Vec<_> = wanted.iter().map(|wanted| self.objects(body, wanted)).collect();
-        body.either(&values)
+        body.merge(&values)
     }
 
     fn array(self, body: &mut BodyBuilder<'_>, wanted: &Generic) -> Value {
@@ -103,14 +103,14 @@ impl<'a> Supply<'a> {
     /// One of the JDK's own collections, so that whatever the application does with it is analysed.
     fn collection(self, body: &mut BodyBuilder<'_>, wanted: &Generic) -> Option<Value> {
         let classes = body.classes;
-        let is_a = |class: ClassId, name: &str| classes.ancestors(class).contains(&classes.named(name));
         let is_stream = classes.internal_name(wanted.class) == "java/util/stream/Stream";
-        let is_collection =
-            is_stream || is_a(wanted.class, "java/lang/Iterable") || is_a(wanted.class, "java/util/Map");
+        let is_collection = is_stream
+            || classes.is_a(wanted.class, "java/lang/Iterable")
+            || classes.is_a(wanted.class, "java/util/Map");
         if !is_collection || classes.origin(wanted.class) != Origin::Jdk {
             return None;
         }
-        let fits = |&class: &ClassId| is_stream || classes.ancestors(class).contains(&wanted.class);
+        let fits = |&class: &ClassId| is_stream || classes.is_subtype(class, wanted.class);
         let itself = Some(wanted.class).filter(|&class| classes[class].is_concrete());
         let class = itself.or_else(|| COLLECTIONS.iter().map(|name| classes.named(name)).find(fits))?;
         let constructor = classes.declared(class, CONSTRUCTOR, "()V")?;
@@ -118,7 +118,7 @@ impl<'a> Supply<'a> {
         body.invoke(constructor, collection, &[]);
         let any = Generic::plain(classes, classes.named(OBJECT));
         let element = self.objects(body, wanted.arguments.last().unwrap_or(&any));
-        if is_a(class, "java/util/Map") {
+        if classes.is_a(class, "java/util/Map") {
             let source = if let Source::Beans(_) = self.source { Source::Stored } else { self.source };
             let key = Supply { source, ..self }.objects(body, wanted.arguments.first().unwrap_or(&any));
             let put = "java/util/Map.put(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
@@ -144,13 +144,13 @@ impl<'a> Supply<'a> {
             let named =
                 container.mentions.framework_types.iter().copied().filter(|_| container.is_framework(classes, class));
             let objects: Vec<_> = named.filter(is_subtype).chain([class]).map(|it| self.outsider(body, it)).collect();
-            body.either(&objects)
+            body.merge(&objects)
         } else if let Source::Caller = self.source {
             body.take_only(Cell::Callers, class)
         } else {
             let made: Vec<_> = implementations.into_iter().map(|class| self.own(body, class)).collect();
             let known = body.add(Op::Filter(class), &[self.content]);
-            body.either(&[&made[..], &[known]].concat())
+            body.merge(&[&made[..], &[known]].concat())
         };
         // Without its signature, a type may have type arguments that are not seen.
         let is_generic = || classes.generic_signature(class).is_some_and(|signature| signature.starts_with('<'));
@@ -242,7 +242,7 @@ pub(super) fn constants(body: &mut BodyBuilder<'_>, class: ClassId) -> Value {
     body.add(Op::Initialize(class), &[]);
     let constants = body.classes.members(class).filter(|(_, member)| member.is(Flags::ENUM));
     let values: Vec<_> = constants.map(|(field, _)| body.read_static(field)).collect();
-    body.either(&values)
+    body.merge(&values)
 }
 
 /// The instance fields of a class and its superclasses.

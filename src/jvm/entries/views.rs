@@ -32,11 +32,11 @@ pub(super) fn elements(body: &mut BodyBuilder<'_>, holders: Value, declared: Opt
     let mut elements = vec![body.content(holders), body.add(Op::ArrayLoad, &[arrays])];
     for (position, calls) in HOLDERS.iter().enumerate() {
         let holder = classes.named(calls[0].split('.').next().unwrap_or_default());
-        if declared.map_or(position < COMMON_HOLDERS, |declared| classes.ancestors(declared).contains(&holder)) {
+        if declared.map_or(position < COMMON_HOLDERS, |declared| classes.is_subtype(declared, holder)) {
             elements.push(calls.iter().fold(holders, |value, call| body.call_jdk(call, &[value])));
         }
     }
-    body.either(&elements)
+    body.merge(&elements)
 }
 
 /// The `declared` type keeps out what only the analysis takes a collection to hold.

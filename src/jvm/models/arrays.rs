@@ -4,10 +4,8 @@
 
 use super::synthetic::hidden_field;
 use crate::facts::Id;
-use crate::facts::lambda::BOXES;
 use crate::jvm::body::{BodyBuilder, Call, Op, Value};
 use crate::jvm::classes::{ClassId, Classes};
-use crate::jvm::descriptor;
 use crate::jvm::reflection::{Aspect, ClassAction, Timing};
 
 /// Each array has a class that could be the component of another, so reflection stops at this many dimensions.
@@ -42,7 +40,7 @@ pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
         ("java.lang.Object", "clone", &[original]) => {
             let overridden = body.call(call, inputs);
             let is_array = classes[call.class].name.ends_with("[]");
-            return Some(if is_array { original } else { body.add(Op::Merge, &[original, overridden]) });
+            return Some(if is_array { original } else { body.merge(&[original, overridden]) });
         }
         ("java.util.Arrays", "copyOf" | "copyOfRange", &[_, original, ..]) if !method.descriptor.contains("Class;") => {
             (original, &inputs[..1])
@@ -72,7 +70,7 @@ pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
             let references = body.reference_arrays(array);
             let boxes = body.add(Op::Load(hidden_field(classes, "boxedElements")), &[array]);
             let elements = [body.add(Op::ArrayLoad, &[references]), boxes];
-            (body.add(Op::Merge, &elements), inputs)
+            (body.merge(&elements), inputs)
         }
         ("java.lang.reflect.Array", "set", &[_, array, _, element]) => {
             let array = body.reference_arrays(array);
@@ -104,13 +102,7 @@ fn new_array(body: &mut BodyBuilder<'_>, component: Value, is_nested: bool) -> V
     if let Some(model) = array_class.and_then(|class| instance_behind(body, class)).filter(|_| !is_nested) {
         return model;
     }
-    // `int.class` is compiled as `Integer.TYPE`.
-    let of_primitive = super::memory::static_source(body, component).and_then(|field| {
-        let wrapper =
-            classes[field.class].name.strip_prefix("java.lang.").filter(|_| *classes[field].name == *"TYPE")?;
-        let (primitive, _) = BOXES.into_iter().find(|row| row.1 == wrapper)?;
-        Some(classes.named(&descriptor::unspell_class(&format!("{primitive}[]"))))
-    });
+    let of_primitive = body.primitive_class(component).map(|primitive| classes.named(&format!("[{primitive}")));
     match (of_primitive.or_else(|| body.constant_class(component).map(|class| classes.array_of(class))), is_nested) {
         (Some(array), false) => body.allocate(array),
         (Some(array), true) => nested_arrays(body, array),
@@ -122,7 +114,7 @@ fn new_array(body: &mut BodyBuilder<'_>, component: Value, is_nested: bool) -> V
 /// The number of dimensions is not known, so each array may be the result or an element of the next.
 fn nested_arrays(body: &mut BodyBuilder<'_>, innermost: ClassId) -> Value {
     let classes = body.classes;
-    let (all, mut inner) = (body.add(Op::Merge, &[]), Value::NONE);
+    let (all, mut inner) = (body.merge(&[]), Value::NONE);
     let arrays = std::iter::successors(Some(innermost), |&array| Some(classes.array_of(array)));
     for array in arrays.take_while(|&array| array == innermost || dimensions(classes, array) <= MOST_DIMENSIONS) {
         inner = body.array_holding(array, &[inner]);

@@ -133,5 +133,5 @@ fn unknown(body: &mut BodyBuilder<'_>, site: &Dynamic<'_>, arguments: &[Value]) 
     body.gap("invokedynamic", detail, None);
     let Some(class) = classes.described(descriptor::result(&site.descriptor)) else { return Ok(Value::NONE) };
     let results = [body.add(Op::Filter(class), &[returned]), super::natives::stand_in(body, class)];
-    Ok(body.add(Op::Merge, &results))
+    Ok(body.merge(&results))
 }

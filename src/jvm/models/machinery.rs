@@ -5,7 +5,6 @@
 use super::natives::stand_in;
 use super::runtime::Activity;
 use crate::jvm::body::{BodyBuilder, Call, Value};
-use crate::jvm::classes::Origin;
 use crate::jvm::descriptor;
 
 /// Writes the body of the method in place of its bytecode, and says so, if it is one of these.
@@ -33,7 +32,7 @@ pub(in crate::jvm) fn leave_out(body: &mut BodyBuilder<'_>) -> bool {
 pub(super) fn asks_for_security_providers(body: &BodyBuilder<'_>, call: Call) -> bool {
     let (class, method) = (&*body.classes[call.method.class].name, &*body.classes[call.method].name);
     let packages = ["java.security.", "javax.crypto.", "javax.net.ssl.", "javax.security.", "javax.xml.crypto."];
-    body.origin() != Origin::Jdk
+    !body.in_jdk()
         && matches!(method, "getInstance" | "getDefault" | "getProvider" | "getProviders" | "createSaslClient")
         && !matches!(class, "java.security.MessageDigest" | "java.security.SecureRandom")
         && packages.iter().any(|package| class.starts_with(package))

@@ -59,7 +59,7 @@ impl Access {
     fn known_fields(self, body: &mut BodyBuilder<'_>, handle: Value) -> Option<Value> {
         let fields = initializers::fields_behind(body.classes, static_source(body, handle)?);
         let read: Inputs = fields.iter().map(|&field| self.field(body, field)).collect();
-        (!read.is_empty()).then(|| body.add(Op::Merge, &read))
+        (!read.is_empty()).then(|| body.merge(&read))
     }
 
     fn post(self, body: &mut BodyBuilder<'_>, mailbox: Value) -> Value {
@@ -75,7 +75,7 @@ impl Access {
 }
 
 /// The static field that a value was read from, on whichever path it came.
-pub(super) fn static_source(body: &BodyBuilder<'_>, value: Value) -> Option<MemberId> {
+pub(in crate::jvm) fn static_source(body: &BodyBuilder<'_>, value: Value) -> Option<MemberId> {
     let (mut unvisited, mut seen, mut source) = (vec![value], FxHashSet::default(), None);
     while let Some(value) = unvisited.pop() {
         match (&body.graph.ops[value.index()], &body.graph.inputs[value.index()]) {
@@ -99,11 +99,11 @@ fn deliver(body: &mut BodyBuilder<'_>, mailbox: Value, reflected: Value) {
 
 fn deliver_by_name(body: &mut BodyBuilder<'_>, mailbox: Value, class: Value, name: Value) {
     // The JDK uses such handles only where their initialisers show the field.
-    if body.origin() != Origin::Jdk {
+    if !body.in_jdk() {
         let finders = ["getDeclaredField", "getField"]
             .map(|finder| format!("java/lang/Class.{finder}(Ljava/lang/String;)Ljava/lang/reflect/Field;"));
         let found = finders.map(|finder| body.call_jdk(&finder, &[class, name]));
-        let reflected = body.add(Op::Merge, &found);
+        let reflected = body.merge(&found);
         deliver(body, mailbox, reflected);
     }
 }
@@ -115,7 +115,7 @@ fn offsets_mailbox(body: &mut BodyBuilder<'_>) -> Value {
 /// A call on `Unsafe`. Here alone an input may be a `long`, which is then a `StaticLoad`.
 pub(super) fn unsafe_call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> Value {
     let method = &body.classes[call.method];
-    let in_jdk = body.origin() == Origin::Jdk;
+    let in_jdk = body.in_jdk();
     let is_reference_access = method.descriptor.starts_with("(Ljava/lang/Object;J")
         && (method.name.contains("Object") || method.name.contains("Reference"));
     let result = match (&*method.name, inputs) {
@@ -125,7 +125,7 @@ pub(super) fn unsafe_call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Valu
                 // The JDK computes offsets only into arrays, and for reflection, which has its own models.
                 let mailbox = if in_jdk { Value::NONE } else { offsets_mailbox(body) };
                 let read = [access.element(body), access.post(body, mailbox)];
-                body.add(Op::Merge, &read)
+                body.merge(&read)
             })
         }
         ("objectFieldOffset" | "staticFieldOffset", &[_, first, ref name @ ..]) if !in_jdk => {
@@ -195,7 +195,7 @@ pub(super) fn updater_call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Val
         {
             let written = operands.last().copied().unwrap_or(Value::NONE);
             let read = [Access { base, written }.through(body, updater), body.call(call, inputs)];
-            body.add(Op::Merge, &read)
+            body.merge(&read)
         }
         _ => body.call(call, inputs),
     }

@@ -20,6 +20,7 @@ mod thread_locals;
 pub(super) use constants::Constants;
 pub(super) use dynamic::call_site;
 pub(super) use machinery::leave_out;
+pub(super) use memory::static_source;
 pub(super) use natives::native;
 pub(super) use runtime::{enter, outermost_handler, thrown_by_the_jvm};
 pub(super) use thread_locals::give;
@@ -124,5 +125,5 @@ pub(super) fn read(body: &mut BodyBuilder<'_>, field: MemberId, base: Option<Val
         None => body.read_static(field),
     };
     let from_jvm = if origin == Origin::Jdk { runtime::set_by_the_jvm(body, field) } else { None };
-    from_jvm.map_or(stored, |from_jvm| body.add(Op::Merge, &[stored, from_jvm]))
+    from_jvm.map_or(stored, |from_jvm| body.merge(&[stored, from_jvm]))
 }

@@ -7,7 +7,7 @@ use super::runtime::{self, Activity};
 use super::synthetic::{ANY, hidden_field};
 use crate::facts::lambda::BOXES;
 use crate::jvm::body::{BodyBuilder, Op, Value};
-use crate::jvm::classes::{CONSTRUCTOR, ClassId, OBJECT, Origin, STRING};
+use crate::jvm::classes::{CONSTRUCTOR, ClassId, OBJECT, STRING};
 use crate::jvm::descriptor;
 
 /// Beginnings of `class.method`; the first that fits says whether the default model is all there is to it.
@@ -128,7 +128,7 @@ fn by_declaration(body: &mut BodyBuilder<'_>) -> Value {
         Some(&(_, true)) => !descriptor::is_reference(result) || (object != Value::NONE && result != ANY),
         _ => !descriptor::parameters(&method.descriptor).chain([result]).any(descriptor::is_reference),
     };
-    if body.origin() != Origin::Jdk || !is_known() {
+    if !body.in_jdk() || !is_known() {
         body.gap("native", classes.spell(body.method), None);
     }
     object
@@ -143,7 +143,7 @@ pub(super) fn stand_in(body: &mut BodyBuilder<'_>, class: ClassId) -> Value {
         "java.nio.ByteBuffer" => return body.construct_jdk("java/nio/DirectByteBuffer(I)V", &[Value::NONE]),
         "java.net.InetAddress" => {
             let both = ["java/net/Inet4Address()V", "java/net/Inet6Address()V"].map(|it| body.construct_jdk(it, &[]));
-            return body.add(Op::Merge, &both);
+            return body.merge(&both);
         }
         _ if !classes[class].is_concrete() => return Value::NONE,
         _ => {}
@@ -186,9 +186,9 @@ fn run_thread(body: &mut BodyBuilder<'_>, thread: Value) {
 fn box_elements(body: &mut BodyBuilder<'_>, array: Value) {
     let boxes = hidden_field(body.classes, "boxedElements");
     for (primitive, _) in BOXES {
-        let type_ = descriptor::unspell_class(&format!("{primitive}[]"));
-        let boxed = super::lambdas::convert(body, Value::NONE, &type_[1..], ANY);
-        let arrays = body.add(Op::Filter(body.classes.named(&type_)), &[array]);
+        let type_ = descriptor::unspell_type(primitive);
+        let boxed = super::lambdas::convert(body, Value::NONE, &type_, ANY);
+        let arrays = body.add(Op::Filter(body.classes.named(&format!("[{type_}"))), &[array]);
         body.add(Op::Store(boxes), &[arrays, boxed]);
     }
 }

@@ -5,7 +5,7 @@
 
 use super::synthetic::{self, call_of, hidden_field};
 use crate::jvm::body::{BodyBuilder, Op, Value};
-use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Flags, MemberId, OBJECT, Origin};
+use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Flags, MemberId, OBJECT};
 
 const THROWABLE: &str = "java/lang/Throwable";
 const SYSTEM_LOADER: &str = "java/lang/ClassLoader.getSystemClassLoader()Ljava/lang/ClassLoader;";
@@ -149,7 +149,7 @@ impl Activity {
 /// What the JVM does once a thread's code has ended, perhaps by throwing `uncaught`.
 pub(super) fn end_thread(body: &mut BodyBuilder<'_>, thread: Value, uncaught: Value) -> Value {
     let thrown = [uncaught, Activity::Exceptions.objects(body)];
-    let thrown = body.add(Op::Merge, &thrown);
+    let thrown = body.merge(&thrown);
     body.call_jdk("java/lang/Thread.dispatchUncaughtException(Ljava/lang/Throwable;)V", &[thread, thrown]);
     body.call_jdk("java/lang/Thread.exit()V", &[thread])
 }
@@ -175,7 +175,7 @@ pub(in crate::jvm) fn enter(body: &mut BodyBuilder<'_>) {
                 Activity::Finalization.start_with(body, this);
             }
             // If `main` throws it, the report calls its methods.
-            if body.origin() != Origin::Jdk && classes.ancestors(class).contains(&classes.named(THROWABLE)) {
+            if !body.in_jdk() && classes.is_a(class, THROWABLE) {
                 Activity::Threads.start(body);
             }
         }
@@ -186,7 +186,7 @@ pub(in crate::jvm) fn enter(body: &mut BodyBuilder<'_>) {
 /// A handler to put round the whole method, if the JVM receives what it throws. Call this before any other is set.
 pub(in crate::jvm) fn outermost_handler(body: &mut BodyBuilder<'_>) -> Option<(ClassId, Value)> {
     let receiver = match &*body.classes[body.method].name {
-        _ if body.origin() == Origin::Jdk || !has_jdk(body.classes) => return None,
+        _ if body.in_jdk() || !has_jdk(body.classes) => return None,
         "main" => Activity::Uncaught,
         "<clinit>" => Activity::FailedInitializers,
         _ => return None,
@@ -206,7 +206,7 @@ pub(in crate::jvm) fn thrown_by_the_jvm(body: &mut BodyBuilder<'_>, class: Class
         Some("ExceptionInInitializerError") => true,
         Some(_) if THROWN_BY_THE_JVM.into_iter().any(is_caught) => true,
         // An initialiser's errors reach whoever set it off.
-        _ => classes.ancestors(class).contains(&classes.named("java/lang/Error")),
+        _ => classes.is_a(class, "java/lang/Error"),
     };
     if !may_catch {
         return Value::NONE;

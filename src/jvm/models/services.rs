@@ -24,7 +24,7 @@ static LOAD: ClassAction = ClassAction {
 
 static GET_BUNDLE: ClassAction = ClassAction {
     name: "getBundle",
-    timing: |classes, class, mention| Timing::Ahead.only_if(mention.is_loaded && is_bundle(classes, class)),
+    timing: |classes, class, mention| Timing::Ahead.only_if(mention.is_loaded && classes.is_a(class, BUNDLE)),
     write: |body, class, _| {
         let bundles = bundle_family(body.classes, body.classes.internal_name(class));
         instantiate_all(body, &bundles)
@@ -39,7 +39,7 @@ pub(super) fn load(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
         return new_loader(body, Some(service));
     }
     let loaders = [new_loader(body, None), body.for_each_class(&LOAD, service, [Value::NONE; 2])];
-    body.add(Op::Merge, &loaders)
+    body.merge(&loaders)
 }
 
 fn argument_of_type(classes: &Classes, call: Call, inputs: &[Value], wanted: &str) -> Value {
@@ -135,18 +135,14 @@ fn instantiate_all(body: &mut BodyBuilder<'_>, all: &[ClassId]) -> Value {
     let concrete = all.iter().filter(|&&class| classes[class].is_concrete());
     let constructors = concrete.filter_map(|&class| classes.declared(class, CONSTRUCTOR, "()V"));
     let objects: Vec<_> = constructors.map(|constructor| body.construct_with(constructor, &[])).collect();
-    body.add(Op::Merge, &objects)
-}
-
-fn is_bundle(classes: &Classes, class: ClassId) -> bool {
-    classes.ancestors(class).contains(&classes.named(BUNDLE))
+    body.merge(&objects)
 }
 
 /// The classes with that base name, for any locale.
 fn bundle_family(classes: &Classes, base: &str) -> Vec<ClassId> {
     let is_member = |&class: &ClassId| {
         let locale = classes.internal_name(class).strip_prefix(base);
-        locale.is_some_and(|locale| locale.is_empty() || locale.starts_with('_')) && is_bundle(classes, class)
+        locale.is_some_and(|locale| locale.is_empty() || locale.starts_with('_')) && classes.is_a(class, BUNDLE)
     };
     let mut family: Vec<_> = classes.on_class_path().filter(is_member).collect();
     family.sort_unstable_by_key(|&class| classes.internal_name(class));
@@ -160,18 +156,18 @@ pub(super) fn get_bundle(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value
     body.replace(call, Value::NONE);
     let from_classes = match body.constant_text(name).map(descriptor::unspell_class) {
         Some(base) => instantiate_all(body, &bundle_family(classes, &base)),
-        None if body.origin() == Origin::Jdk => {
+        None if body.in_jdk() => {
             let named = body.classes_named(name);
             body.for_each_class(&GET_BUNDLE, named, [Value::NONE; 2])
         }
         None => instantiate_all(body, &classes.concrete_subtypes(classes.named(BUNDLE))),
     };
     let from_properties = body.construct_jdk("java/util/PropertyResourceBundle(Ljava/io/Reader;)V", &[Value::NONE]);
-    let bundles = body.add(Op::Merge, &[from_classes, from_properties]);
+    let bundles = body.merge(&[from_classes, from_properties]);
     let locale = body.call_jdk("java/util/Locale.getDefault()Ljava/util/Locale;", &[Value::NONE]);
-    let locale = body.add(Op::Merge, &[locale, argument_of_type(classes, call, inputs, "Ljava/util/Locale;")]);
+    let locale = body.merge(&[locale, argument_of_type(classes, call, inputs, "Ljava/util/Locale;")]);
     let control = argument_of_type(classes, call, inputs, "Ljava/util/ResourceBundle$Control;");
-    if control != Value::NONE && body.origin() != Origin::Jdk {
+    if control != Value::NONE && !body.in_jdk() {
         let controlled = consult(body, control, [name, locale, bundles]);
         body.join(bundles, controlled);
     }
@@ -189,7 +185,7 @@ fn consult(body: &mut BodyBuilder<'_>, control: Value, [name, locale, bundles]: 
     let classes = body.classes;
     let (class, format) = (classes.named("java/util/ResourceBundle$Control"), body.some_string());
     let loader = super::runtime::Activity::ClassLoading.objects(body);
-    let offered = body.add(Op::Merge, &[name, format, locale, bundles, loader]);
+    let offered = body.merge(&[name, format, locale, bundles, loader]);
     let mut results = Vec::new();
     for (_, method) in classes.members(class).filter(|(_, member)| member.flags == Flags::PUBLIC) {
         let mut inputs = vec![control];
@@ -198,6 +194,6 @@ fn consult(body: &mut BodyBuilder<'_>, control: Value, [name, locale, bundles]: 
         }));
         results.push(body.call(call_of(classes, class, &format!("{}{}", method.name, method.descriptor)), &inputs));
     }
-    let results = body.add(Op::Merge, &results);
+    let results = body.merge(&results);
     body.add(Op::Filter(classes.named(BUNDLE)), &[results])
 }

@@ -106,8 +106,4 @@ impl BodyBuilder<'_> {
     pub(in crate::jvm) fn give(&mut self, result: Value) {
         self.add(Op::Return, &[result]);
     }
-
-    pub(in crate::jvm) fn origin(&self) -> Origin {
-        self.classes[self.method.class].origin
-    }
 }

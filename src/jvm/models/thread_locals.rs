@@ -15,7 +15,7 @@ pub(super) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
     match (&*body.classes[call.method].name, inputs) {
         ("get", &[local]) => {
             let values = [returned, body.add(Op::Load(field), &[local])];
-            body.add(Op::Merge, &values)
+            body.merge(&values)
         }
         ("set", &[local, value]) => body.add(Op::Store(field), &[local, value]),
         ("withInitial", &[_, supplier]) => {
@@ -35,7 +35,7 @@ pub(in crate::jvm) fn give(body: &mut BodyBuilder<'_>, value: Value) {
         "get" if classes[class].name == "java.lang.ThreadLocal" => return,
         // The JDK's own `childValue` passes the parent's value on, and the local has that already.
         "childValue" if classes[class].package() == "java.lang" => {}
-        "initialValue" | "childValue" if classes.ancestors(class).contains(&classes.named(THREAD_LOCAL)) => {
+        "initialValue" | "childValue" if classes.is_a(class, THREAD_LOCAL) => {
             body.add(Op::Store(hidden_field(classes, VALUE)), &[body.formals[0], value]);
         }
         _ => {}

@@ -83,7 +83,7 @@ pub(in crate::jvm) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Val
 /// Within the JDK's own loaders, the names are those of every caller.
 fn loads_class(body: &BodyBuilder<'_>, call: Call) -> bool {
     let classes = body.classes;
-    let is_loader = |class| classes.ancestors(class).contains(&classes.named(CLASS_LOADER));
+    let is_loader = |class| classes.is_a(class, CLASS_LOADER);
     classes[call.method].descriptor.starts_with("(Ljava/lang/String;")
         && is_loader(call.class)
         && !(body.in_jdk() && is_loader(body.method.class))

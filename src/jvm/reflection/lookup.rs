@@ -8,8 +8,6 @@ use super::aspects::Aspect;
 use super::names::Pattern;
 use super::nearness::Region;
 use super::subjects::{Members, Sort, Subject, View};
-use crate::facts::Id;
-use crate::facts::lambda::BOXES;
 use crate::jvm::body::{BodyBuilder, Op, Value};
 use crate::jvm::classes::{ClassId, Classes, Flags, Member, MemberId};
 use crate::jvm::descriptor;
@@ -100,11 +98,7 @@ impl Query {
     fn spell_filter(&self, name: &dyn fmt::Display) -> String {
         let access = if self.scope == Scope::Public { "public " } else { "" };
         let Some(parameters) = &self.parameters else { return format!("{access}{name}") };
-        let spell = |parameter: &Option<String>| {
-            let mut spelled = String::new();
-            descriptor::spell_member("", parameter.as_deref().unwrap_or("*"), &mut spelled);
-            spelled.trim_end().to_owned()
-        };
+        let spell = |parameter: &Option<String>| descriptor::spelled_type(parameter.as_deref().unwrap_or("*"));
         format!("{access}{name}({})", parameters.iter().map(spell).collect::<Vec<_>>().join(","))
     }
 }
@@ -165,12 +159,7 @@ impl BodyBuilder<'_> {
     }
 
     pub(super) fn type_descriptor(&self, class: Value) -> Option<String> {
-        let classes = self.classes;
-        if let Op::StaticLoad(field) = self.graph.ops[class.index()] {
-            let name = classes[field.class].name.strip_prefix("java.lang.")?;
-            let (primitive, _) = BOXES.iter().find(|(_, class)| *class == name)?;
-            return Some(descriptor::unspell_class(&format!("{primitive}[]"))[1..].to_owned());
-        }
-        Some(descriptor::array_of(classes.internal_name(self.constant_class(class)?))[1..].to_owned())
+        let of_reference = |class| descriptor::of_class(self.classes.internal_name(class));
+        self.primitive_class(class).or_else(|| self.constant_class(class).map(of_reference))
     }
 }

@@ -22,7 +22,7 @@ static WRITE: ClassAction = ClassAction {
         let classes = body.classes;
         let object = body.add(Op::Filter(class), &[objects]);
         let mut written = vec![body.inherited_hook(class, "writeReplace", object)];
-        if is_a(classes, class, EXTERNALIZABLE) {
+        if classes.is_a(class, EXTERNALIZABLE) {
             body.call_on(class, "writeExternal(Ljava/io/ObjectOutput;)V", &[object, stream]);
         } else {
             body.private_hooks(class, "writeObject", "(Ljava/io/ObjectOutputStream;)V", object, stream);
@@ -39,17 +39,17 @@ static READ: ClassAction = ClassAction {
     write: |body, class, [objects, stream]| {
         let classes = body.classes;
         let object = body.add(Op::Filter(class), &[objects]);
-        let constructor = if is_a(classes, class, EXTERNALIZABLE) {
+        let constructor = if classes.is_a(class, EXTERNALIZABLE) {
             body.call_on(class, "readExternal(Ljava/io/ObjectInput;)V", &[object, stream]);
             classes.declared(class, CONSTRUCTOR, "()V")
-        } else if is_a(classes, class, "java/lang/Record") {
+        } else if classes.is_a(class, "java/lang/Record") {
             let components: String =
                 serial_fields_of(classes, class).map(|field| &*classes[field].descriptor).collect();
             classes.declared(class, CONSTRUCTOR, &format!("({components})V"))
         } else {
             body.private_hooks(class, "readObject", "(Ljava/io/ObjectInputStream;)V", object, stream);
             body.private_hooks(class, "readObjectNoData", "()V", object, Value::NONE);
-            let plain = classes.superclasses(class).find(|&parent| !is_a(classes, parent, SERIALIZABLE));
+            let plain = classes.superclasses(class).find(|&parent| !classes.is_a(parent, SERIALIZABLE));
             plain.and_then(|parent| classes.declared(parent, CONSTRUCTOR, "()V"))
         };
         if let Some(constructor) = constructor {
@@ -89,7 +89,7 @@ static RESOLVE: ClassAction = ClassAction {
 static RESTORE: ClassAction = ClassAction {
     name: "restore",
     timing: |classes, class, mention| {
-        let is_possible = classes[class].is_concrete() && is_a(classes, class, SERIALIZABLE);
+        let is_possible = classes[class].is_concrete() && classes.is_a(class, SERIALIZABLE);
         Timing::Ahead.only_if(is_possible && mention.is_loaded && classes[class].origin != Origin::Jdk)
     },
     write: |body, class, _| {
@@ -120,16 +120,12 @@ static RESTORE_SUBTYPES: ClassAction = ClassAction {
     },
 };
 
-fn is_a(classes: &Classes, class: ClassId, parent: &str) -> bool {
-    classes.ancestors(class).contains(&classes.named(parent))
-}
-
 /// Of the JDK's classes, only the collections lead on to the program's objects.
 fn has_hooks(classes: &Classes, class: ClassId, _: Mention) -> Timing {
     let declared = &classes[class];
     let is_followed =
         declared.origin != Origin::Jdk || matches!(declared.package(), "java.util" | "java.util.concurrent");
-    let is_serial = declared.is_concrete() && !declared.is(Flags::ENUM) && is_a(classes, class, SERIALIZABLE);
+    let is_serial = declared.is_concrete() && !declared.is(Flags::ENUM) && classes.is_a(class, SERIALIZABLE);
     Timing::Ahead.only_if(is_followed && is_serial)
 }
 
@@ -144,7 +140,7 @@ fn serial_fields_of(classes: &Classes, class: ClassId) -> impl Iterator<Item = M
 
 /// The fields that hold references and are written by default.
 fn serial_fields(classes: &Classes, class: ClassId) -> impl Iterator<Item = MemberId> {
-    let owners = classes.superclasses(class).filter(|&owner| is_a(classes, owner, SERIALIZABLE));
+    let owners = classes.superclasses(class).filter(|&owner| classes.is_a(owner, SERIALIZABLE));
     owners
         .flat_map(|owner| serial_fields_of(classes, owner))
         .filter(|&field| descriptor::is_reference(&classes[field].descriptor))

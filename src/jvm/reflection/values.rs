@@ -6,8 +6,9 @@ use super::subjects::{Members, Subject, View};
 use crate::facts::Id;
 use crate::facts::lambda::BOXES;
 use crate::jvm::body::{BodyBuilder, Call, Op, Value};
-use crate::jvm::classes::{ClassId, MemberId, Origin};
+use crate::jvm::classes::{ClassId, MemberId};
 use crate::jvm::descriptor;
+use crate::jvm::models::static_source;
 use crate::jvm::models::synthetic::{ANY, call_of, hidden_field};
 
 /// How far a value is followed back, so that long expressions cost little.
@@ -29,10 +30,6 @@ pub(super) enum Kept {
 }
 
 impl BodyBuilder<'_> {
-    pub(in crate::jvm) fn in_jdk(&self) -> bool {
-        self.origin() == Origin::Jdk
-    }
-
     pub(in crate::jvm) fn constant(&mut self, subject: Subject) -> Value {
         self.add(Op::Reflective(Box::new(subject), false), &[])
     }
@@ -95,6 +92,13 @@ impl BodyBuilder<'_> {
         if let Subject::Class(class) = self.subject(value)? { Some(*class) } else { None }
     }
 
+    /// The descriptor of the type, if the value is plainly `int.class` or the like. That is compiled as `Integer.TYPE`.
+    pub(in crate::jvm) fn primitive_class(&self, value: Value) -> Option<String> {
+        let field = static_source(self, value).filter(|&field| *self.classes[field].name == *"TYPE")?;
+        let wrapper = self.classes[field.class].name.strip_prefix("java.lang.")?;
+        BOXES.into_iter().find(|row| row.1 == wrapper).map(|(primitive, _)| descriptor::unspell_type(primitive))
+    }
+
     /// The elements of an array that was just made and filled, as for variable arguments. `null` has none.
     pub(super) fn listed(&self, array: Value) -> Option<Vec<Value>> {
         self.listed_before(array, Value::new(self.graph.ops.len()))
@@ -143,10 +147,6 @@ impl BodyBuilder<'_> {
     /// A call whose callee counts as run and is not translated, since a model does its work.
     pub(in crate::jvm) fn replace(&mut self, call: Call, receiver: Value) -> Value {
         self.add(Op::Replaced(call), &[receiver])
-    }
-
-    pub(super) fn merge(&mut self, values: &[Value]) -> Value {
-        self.add(Op::Merge, values)
     }
 
     /// Those of `value` that fit a descriptor.
