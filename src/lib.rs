@@ -21,6 +21,7 @@ mod rules;
 pub mod solution;
 mod solver;
 mod union_find;
+mod walk;
 mod wildcard;
 mod wording;
 

@@ -86,9 +86,13 @@ impl Classes {
 
     /// Whether the class or any of its members may have annotations. This is faster than asking each.
     pub fn has_annotations(&self, class: ClassId) -> bool {
-        let mut constants = self[class].file.iter().flat_map(|file| file.pool().iter());
         let names = [ANNOTATIONS, PARAMETER_ANNOTATIONS].map(str::as_bytes);
-        constants.any(|it| matches!(it, cpool::Item::Utf8(text) if names.contains(&text.content.as_bytes())))
+        let is_name =
+            |it: &cpool::Item<'_>| matches!(it, cpool::Item::Utf8(it) if names.contains(&it.content.as_bytes()));
+        self[class]
+            .file
+            .as_ref()
+            .is_some_and(|file| *file.has_annotations.get_or_init(|| file.pool().iter().any(is_name)))
     }
 
     /// The annotations of each parameter in the method's descriptor.
@@ -156,13 +160,9 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// The attribute of the class, or of the member at that position among its methods and then its fields.
+    /// The attribute of the class, or of its member at that position.
     fn of(file: &'a ClassFile, member: Option<usize>, name: &str) -> Result<Option<Self>, Malformed> {
-        let class = file.reader();
-        let methods = class.methods().into_iter().map(|method| method.map(|method| method.attributes()));
-        let fields = class.fields().into_iter().map(|field| field.map(|field| field.attributes()));
-        let attributes = member.map_or(Some(Ok(class.attributes())), |position| methods.chain(fields).nth(position));
-        for attribute in attributes.transpose()?.into_iter().flatten() {
+        for attribute in file.attributes(member) {
             let attribute = attribute?;
             if file.utf8(attribute.name())? == name {
                 return Ok(Some(Reader { file, rest: attribute.content() }));
@@ -204,9 +204,7 @@ impl<'a> Reader<'a> {
     }
 
     fn element(&mut self, classes: &Classes, depth: usize) -> Result<Element, Malformed> {
-        if depth > MAX_DEPTH {
-            return Err(Malformed(format!("annotations nest more than {MAX_DEPTH} deep").into()));
-        }
+        Malformed::unless_within(depth, MAX_DEPTH, "an annotation nests deeper than")?;
         Ok(match self.take()? {
             [b's'] => Element::Text(self.text()?.into_owned()),
             [b'c'] => classes.described(&self.text()?).map_or(Element::Primitive, Element::Class),

@@ -25,8 +25,8 @@ pub(super) enum Invoke {
 pub(super) enum Instruction {
     /// Pops and pushes this many slots, and pushes no object.
     Plain(u8, u8),
-    /// `iconst_0`.
-    Zero,
+    /// Pushes a constant that may be an array's length or index.
+    Integer(i16),
     Load(Slot),
     Store(Slot),
     ArrayLoad,
@@ -68,6 +68,19 @@ pub(super) enum Instruction {
     Throw,
     /// Any other return, or `ret`.
     Leave,
+}
+
+impl Instruction {
+    /// Where it may jump, and whether it may go on to the next.
+    pub fn exits(&self) -> (&[Pc], bool) {
+        match self {
+            Instruction::Branch { target, .. } | Instruction::Jsr(target) => (std::slice::from_ref(target), true),
+            Instruction::Goto(target) => (std::slice::from_ref(target), false),
+            Instruction::Switch(targets) => (targets, false),
+            Instruction::ReturnReference | Instruction::Throw | Instruction::Leave => (&[], false),
+            _ => (&[], true),
+        }
+    }
 }
 
 pub(super) struct Handler {
@@ -125,6 +138,11 @@ impl<'a> Code<'a> {
 
     fn read_instructions(&mut self, parsed: &attributes::Code<'a>, raw: &[u8]) -> Result<(), Malformed> {
         self.length = word(raw, CODE_HEADER - 4)? as Pc;
+        if !self.instructions.is_empty() {
+            return Err(Malformed::new("a method has its code twice"));
+        } else if self.length > u16::MAX.into() {
+            return Err(Malformed::new("a method has more than 65,535 bytes of code"));
+        }
         self.instructions.reserve(self.length as usize / 2);
         for instruction in parsed.raw_instructions() {
             let (pc, instruction) = instruction?;
@@ -185,7 +203,7 @@ fn table_offsets(code: &[u8], pc: Pc) -> Result<Vec<i32>, Malformed> {
 
 #[rustfmt::skip] // A table, a row for each effect.
 fn reduce(instruction: RawInstruction<'_>, pc: Pc, code: &[u8]) -> Result<Instruction, Malformed> {
-    use Instruction::{Branch, Load, Plain, Store};
+    use Instruction::{Branch, Integer, Load, Plain, Store};
     use RawInstruction::*;
     let target = |offset: i32| pc.wrapping_add_signed(offset);
     let dup = |count, under| Instruction::Dup { count, under };
@@ -194,9 +212,12 @@ fn reduce(instruction: RawInstruction<'_>, pc: Pc, code: &[u8]) -> Result<Instru
     };
     Ok(match instruction {
         Nop | IInc { .. } | IIncW { .. } => Plain(0, 0),
-        IConst0 => Instruction::Zero,
-        AConstNull | IConstM1 | IConst1 | IConst2 | IConst3 | IConst4 | IConst5 | FConst0 | FConst1 | FConst2
-        | BIPush { .. } | SIPush { .. } | ILoad { .. } | ILoadW { .. } | ILoad0 | ILoad1 | ILoad2 | ILoad3
+        IConst0 => Integer(0), IConst1 => Integer(1), IConst2 => Integer(2),
+        IConst3 => Integer(3), IConst4 => Integer(4), IConst5 => Integer(5),
+        BIPush { value } => Integer(value.into()),
+        SIPush { value } => Integer(value),
+        AConstNull | IConstM1 | FConst0 | FConst1 | FConst2
+        | ILoad { .. } | ILoadW { .. } | ILoad0 | ILoad1 | ILoad2 | ILoad3
         | FLoad { .. } | FLoadW { .. } | FLoad0 | FLoad1 | FLoad2 | FLoad3 => Plain(0, 1),
         LConst0 | LConst1 | DConst0 | DConst1 | LLoad { .. } | LLoadW { .. } | LLoad0 | LLoad1 | LLoad2 | LLoad3
         | DLoad { .. } | DLoadW { .. } | DLoad0 | DLoad1 | DLoad2 | DLoad3 => Plain(0, 2),

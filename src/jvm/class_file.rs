@@ -2,36 +2,56 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::OnceLock;
 
+use indicatif::HumanCount;
 use noak::MStr;
 use noak::error::DecodeError;
-use noak::reader::attributes::{BootstrapMethods, ConstantValue, Exceptions, SourceFile};
+use noak::reader::attributes::{BootstrapMethod, BootstrapMethods, ConstantValue, Exceptions, SourceFile};
 pub(super) use noak::reader::cpool::MethodKind as HandleKind;
 use noak::reader::cpool::{self, ConstantPool, Index, Item};
+use noak::reader::{Attribute, DecodeMany};
 
 use super::bytecode::Code;
-use super::classes::{Content, Flags, Member};
+use super::classes::{Content, Flags, Member, OBJECT};
+use super::descriptor;
 use crate::error::{Error, Result};
 
-/// What is wrong with a class file, before the place is known.
+/// Why a class file is refused, before the place is known.
 #[derive(Debug)]
-pub(super) struct Malformed(pub Cow<'static, str>);
+pub(super) enum Malformed {
+    Invalid(Cow<'static, str>),
+    BeyondLimit(String),
+}
 
 impl From<DecodeError> for Malformed {
     fn from(error: DecodeError) -> Self {
-        Malformed(error.kind().to_string().into())
+        Malformed::Invalid(error.kind().to_string().into())
     }
 }
 
 impl Malformed {
     pub fn new(problem: &'static str) -> Self {
-        Malformed(problem.into())
+        Malformed::Invalid(problem.into())
+    }
+
+    /// Fails if `count` is above `limit`. The problem reads "`what` the limit of `limit`".
+    pub fn unless_within(count: usize, limit: usize, what: &str) -> Result<(), Malformed> {
+        if count <= limit { Ok(()) } else { Err(Malformed::beyond(limit, what)) }
+    }
+
+    #[cold]
+    pub fn beyond(limit: usize, what: &str) -> Self {
+        Malformed::BeyondLimit(format!("{what} the limit of {}", HumanCount(limit as u64)))
     }
 
     pub fn at(self, place: impl fmt::Display) -> Error {
-        Error::new(format!("this is no valid class file: {}", self.0))
-            .at(place)
-            .help("compile or download it again, or leave it out")
+        let error = match self {
+            Malformed::Invalid(cause) => Error::new(format!("this is no valid class file: {cause}"))
+                .help("compile or download it again, or leave it out"),
+            Malformed::BeyondLimit(problem) => Error::new(problem).help("simplify the class, or leave it out"),
+        };
+        error.at(place)
     }
 }
 
@@ -98,9 +118,12 @@ pub(super) struct Declaration<'a> {
     pub source_file: Option<Cow<'a, str>>,
 }
 
+/// noak finds the nth item of a table by decoding all before it, so the tables are kept as lists.
 struct Parsed<'a> {
     class: noak::reader::Class<'a>,
     methods: Vec<noak::reader::Method<'a>>,
+    fields: Vec<noak::reader::Field<'a>>,
+    bootstraps: Vec<BootstrapMethod<'a>>,
 }
 
 self_cell::self_cell! {
@@ -117,6 +140,8 @@ pub(super) struct ClassFile {
     pub name: String,
     /// The file or archive entry, for messages.
     pub place: String,
+    /// Whether the pool names an attribute of annotations, once someone has asked.
+    pub has_annotations: OnceLock<bool>,
 }
 
 pub(super) fn text(modified_utf8: &MStr) -> Cow<'_, str> {
@@ -130,51 +155,70 @@ impl ClassFile {
             let class = noak::reader::Class::new(bytes)?;
             name = text(class.pool().retrieve(class.this_class())?.name).into_owned();
             let methods = class.methods().into_iter().collect::<Result<_, _>>()?;
-            Ok::<_, Malformed>(Parsed { class, methods })
+            let fields = class.fields().into_iter().collect::<Result<_, _>>()?;
+            let table = class.attributes().find_attribute::<BootstrapMethods<'_>>(class.pool())?;
+            let bootstraps = table.into_iter().flat_map(|table| table.methods()).collect::<Result<_, _>>()?;
+            Ok::<_, Malformed>(Parsed { class, methods, fields, bootstraps })
         });
-        Ok(ClassFile { parsed: parsed.map_err(|malformed| malformed.at(&place))?, name, place })
+        let parsed = parsed.map_err(|malformed| malformed.at(&place))?;
+        Ok(ClassFile { parsed, name, place, has_annotations: OnceLock::new() })
     }
 
-    /// The class as noak reads it, for its attributes and those of its members.
-    pub fn reader(&self) -> &noak::reader::Class<'_> {
-        &self.parsed.borrow_dependent().class
+    pub fn major_version(&self) -> u16 {
+        self.parsed.borrow_dependent().class.version().major
+    }
+
+    /// The attributes of the class, or of the member at that position among its methods and then its fields.
+    pub fn attributes(&self, member: Option<usize>) -> DecodeMany<'_, Attribute<'_>, u16> {
+        let Parsed { class, methods, fields, .. } = self.parsed.borrow_dependent();
+        match member {
+            None => class.attributes(),
+            Some(method) if method < methods.len() => methods[method].attributes(),
+            Some(field) => fields[field - methods.len()].attributes(),
+        }
     }
 
     pub fn pool(&self) -> &ConstantPool<'_> {
-        self.reader().pool()
+        self.parsed.borrow_dependent().class.pool()
     }
 
     pub fn declaration(&self) -> Result<Declaration<'_>, Malformed> {
-        let Parsed { class, methods } = self.parsed.borrow_dependent();
+        let Parsed { class, methods, fields, .. } = self.parsed.borrow_dependent();
         let pool = class.pool();
-        let member = |name, descriptor, flags, content| -> Result<Member, Malformed> {
-            Ok(Member::new(&self.utf8(name)?, &self.utf8(descriptor)?, flags, content))
-        };
-        let mut members = Vec::with_capacity(methods.len());
+        let mut members = Vec::with_capacity(methods.len() + fields.len());
         for (index, method) in methods.iter().enumerate() {
             let flags = method.access_flags();
             let has_code = !flags.intersects(Flags::ABSTRACT | Flags::NATIVE);
             let content = if has_code { Content::Bytecode(index) } else { Content::None };
-            members.push(member(method.name(), method.descriptor(), flags, content)?);
+            let descriptor = self.descriptor(method.descriptor(), descriptor::is_of_method)?;
+            members.push(Member::new(&self.utf8(method.name())?, &descriptor, flags, content));
         }
-        for field in class.fields() {
-            let field = field?;
+        for field in fields {
             let constant = field.attributes().find_attribute::<ConstantValue<'_>>(pool)?;
             let content = match constant.map(|constant| pool.get(constant.value())).transpose()? {
                 Some(Item::String(constant)) => Content::Text(self.utf8(constant.string)?.into()),
                 _ => Content::None,
             };
-            members.push(member(field.name(), field.descriptor(), field.access_flags(), content)?);
+            let descriptor = self.descriptor(field.descriptor(), descriptor::is_of_field)?;
+            members.push(Member::new(&self.utf8(field.name())?, &descriptor, field.access_flags(), content));
         }
         let source_file = class.attributes().find_attribute::<SourceFile<'_>>(pool)?;
         let interfaces = class.interfaces().into_iter().map(|interface| self.class_name(interface?.into()));
-        Ok(Declaration {
+        let declaration = Declaration {
             flags: class.access_flags(),
             superclass: class.super_class().map(|superclass| self.class_name(superclass.into())).transpose()?,
             interfaces: interfaces.collect::<Result<_, _>>()?,
             members,
             source_file: source_file.map(|attribute| self.utf8(attribute.source_file())).transpose()?,
-        })
+        };
+        if declaration.superclass.is_none() && self.name != OBJECT && !declaration.flags.contains(Flags::MODULE) {
+            return Err(Malformed::new("it names no superclass"));
+        }
+        let supertypes = declaration.superclass.iter().chain(&declaration.interfaces);
+        if !supertypes.map(|name| &**name).chain([&*self.name]).all(descriptor::is_class_name) {
+            return Err(Malformed::new("it or a supertype has a name that no class can have"));
+        }
+        Ok(declaration)
     }
 
     /// Decodes the method that [`Content::Bytecode`] numbers.
@@ -184,7 +228,7 @@ impl ClassFile {
 
     /// The classes in the `throws` clause of the method at that position.
     pub fn declared_exceptions(&self, method: usize) -> Result<Vec<String>, Malformed> {
-        let attributes = self.parsed.borrow_dependent().methods[method].attributes();
+        let attributes = self.attributes(Some(method));
         let classes =
             attributes.find_attribute::<Exceptions<'_>>(self.pool())?.into_iter().flat_map(|it| it.exceptions());
         classes.map(|class| Ok(self.class_name(class?.into())?.into_owned())).collect()
@@ -194,11 +238,27 @@ impl ClassFile {
         Ok(text(self.pool().get(index)?.content))
     }
 
+    fn descriptor<'a>(
+        &'a self,
+        index: Index<cpool::Utf8<'a>>,
+        is_valid: fn(&str) -> bool,
+    ) -> Result<Cow<'a, str>, Malformed> {
+        Some(self.utf8(index)?).filter(|text| is_valid(text)).ok_or(Malformed::new("a descriptor is malformed"))
+    }
+
     pub fn class_name(&self, index: PoolIndex) -> Result<Cow<'_, str>, Malformed> {
         self.utf8(self.pool().get::<cpool::Class<'_>>(index.typed()?)?.name)
     }
 
-    pub fn member(&self, index: PoolIndex) -> Result<MemberRef<'_>, Malformed> {
+    pub fn field(&self, index: PoolIndex) -> Result<MemberRef<'_>, Malformed> {
+        self.member(index, descriptor::is_of_field)
+    }
+
+    pub fn method(&self, index: PoolIndex) -> Result<MemberRef<'_>, Malformed> {
+        self.member(index, descriptor::is_of_method)
+    }
+
+    fn member(&self, index: PoolIndex, is_valid: fn(&str) -> bool) -> Result<MemberRef<'_>, Malformed> {
         let (Item::FieldRef(cpool::FieldRef { class, name_and_type })
         | Item::MethodRef(cpool::MethodRef { class, name_and_type })
         | Item::InterfaceMethodRef(cpool::InterfaceMethodRef { class, name_and_type })) =
@@ -210,7 +270,7 @@ impl ClassFile {
         Ok(MemberRef {
             class: self.class_name((*class).into())?,
             name: self.utf8(member.name)?,
-            descriptor: self.utf8(member.descriptor)?,
+            descriptor: self.descriptor(member.descriptor, is_valid)?,
         })
     }
 
@@ -222,17 +282,28 @@ impl ClassFile {
             Item::Double(_) => Constant::Number("D"),
             Item::String(constant) => Constant::Text(self.utf8(constant.string)?),
             Item::Class(class) => Constant::Class(self.utf8(class.name)?),
-            Item::MethodType(type_) => Constant::MethodType(self.utf8(type_.descriptor)?),
+            Item::MethodType(type_) => {
+                Constant::MethodType(self.descriptor(type_.descriptor, descriptor::is_of_method)?)
+            }
             Item::MethodHandle(handle) => Constant::MethodHandle(self.handle(handle)?),
-            _ => Constant::Dynamic(self.dynamic(index)?),
+            _ => Constant::Dynamic(self.dynamic(index, descriptor::is_of_field)?),
         })
     }
 
     fn handle(&self, handle: &cpool::MethodHandle<'_>) -> Result<Handle<'_>, Malformed> {
-        Ok(Handle { kind: handle.kind, member: self.member(handle.reference.into())? })
+        use HandleKind::{GetField, GetStatic, PutField, PutStatic};
+        let member = match handle.kind {
+            GetField | GetStatic | PutField | PutStatic => self.field(handle.reference.into())?,
+            _ => self.method(handle.reference.into())?,
+        };
+        Ok(Handle { kind: handle.kind, member })
     }
 
-    pub fn dynamic(&self, index: PoolIndex) -> Result<Dynamic<'_>, Malformed> {
+    pub fn call_site(&self, index: PoolIndex) -> Result<Dynamic<'_>, Malformed> {
+        self.dynamic(index, descriptor::is_of_method)
+    }
+
+    fn dynamic(&self, index: PoolIndex, is_valid: fn(&str) -> bool) -> Result<Dynamic<'_>, Malformed> {
         let pool = self.pool();
         let (Item::Dynamic(cpool::Dynamic { bootstrap_method_attr, name_and_type })
         | Item::InvokeDynamic(cpool::InvokeDynamic { bootstrap_method_attr, name_and_type })) =
@@ -240,9 +311,8 @@ impl ClassFile {
         else {
             return Err(Malformed::new("an instruction names the wrong kind of constant"));
         };
-        let table = self.reader().attributes().find_attribute::<BootstrapMethods<'_>>(pool)?;
-        let bootstrap = table.and_then(|table| table.methods().into_iter().nth(usize::from(*bootstrap_method_attr)));
-        let bootstrap = bootstrap.ok_or(Malformed::new("a bootstrap method is missing"))??;
+        let bootstrap = self.parsed.borrow_dependent().bootstraps.get(usize::from(*bootstrap_method_attr));
+        let bootstrap = bootstrap.ok_or(Malformed::new("a bootstrap method is missing"))?;
         let site = pool.get(*name_and_type)?;
         Ok(Dynamic {
             file: self,
@@ -253,7 +323,7 @@ impl ClassFile {
                 .map(|index| index.map(PoolIndex::from))
                 .collect::<Result<_, _>>()?,
             name: self.utf8(site.name)?,
-            descriptor: self.utf8(site.descriptor)?,
+            descriptor: self.descriptor(site.descriptor, is_valid)?,
         })
     }
 }

@@ -1,5 +1,35 @@
 //! Descriptors, and how they are spelled in the names of facts. Malformed text never panics here.
 
+/// As in the JVM. It also bounds every recursion over an array's components.
+const MAX_ARRAY_DIMENSIONS: usize = 255;
+
+/// Whether a class or interface can have this internal name.
+pub(super) fn is_class_name(name: &str) -> bool {
+    !name.is_empty() && !name.starts_with('[') && !name.contains(';')
+}
+
+/// What follows the field descriptor that `text` starts with, if it starts with one.
+fn after_type(text: &[u8]) -> Option<&[u8]> {
+    let dimensions = text.iter().take_while(|&&byte| byte == b'[').count();
+    match &text[dimensions..] {
+        _ if dimensions > MAX_ARRAY_DIMENSIONS => None,
+        [b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z', rest @ ..] => Some(rest),
+        [b'L', first, rest @ ..] if !b"[;".contains(first) => Some(&rest[memchr::memchr(b';', rest)? + 1..]),
+        _ => None,
+    }
+}
+
+pub(super) fn is_of_field(descriptor: &str) -> bool {
+    matches!(after_type(descriptor.as_bytes()), Some([]))
+}
+
+pub(super) fn is_of_method(descriptor: &str) -> bool {
+    match std::iter::successors(descriptor.as_bytes().strip_prefix(b"("), |rest| after_type(rest)).last() {
+        Some([b')', result @ ..]) => matches!(result, b"V") || matches!(after_type(result), Some([])),
+        _ => false,
+    }
+}
+
 /// The descriptors of a method's parameters.
 pub(super) fn parameters(method: &str) -> impl Iterator<Item = &str> + Clone {
     let mut rest = method.strip_prefix('(').unwrap_or_default();

@@ -35,10 +35,9 @@ pub(super) fn launched_method(classes: &Classes, class: ClassId) -> Option<Membe
 
 /// Whether the class is meant to be launched. In an older class, another kind of `main` is just a method.
 pub(super) fn is_evident_main(classes: &Classes, class: ClassId) -> bool {
-    let has_main = |&owner: &ClassId| classes[owner].members.iter().any(|member| *member.name == *"main");
-    let is_recent = || {
-        classes[class].file.as_ref().is_some_and(|it| it.reader().version().major >= FIRST_VERSION_WITH_INSTANCE_MAINS)
-    };
+    let has_main = |&owner: &ClassId| classes.members_named(owner, "main").next().is_some();
+    let is_recent =
+        || classes[class].file.as_ref().is_some_and(|it| it.major_version() >= FIRST_VERSION_WITH_INSTANCE_MAINS);
     classes.ancestors(class).iter().any(has_main)
         && launched_method(classes, class).is_some_and(|main| match classes[main].is(Flags::STATIC) {
             true => main.class == class && (*classes[main].descriptor == *WITH_ARGUMENTS || is_recent()),

@@ -36,17 +36,6 @@ pub(super) struct Block {
     pub subroutine: Option<BlockId>,
 }
 
-/// Where an instruction may jump, and whether it may go on to the next.
-fn exits(instruction: &Instruction) -> (&[Pc], bool) {
-    match instruction {
-        Instruction::Branch { target, .. } | Instruction::Jsr(target) => (std::slice::from_ref(target), true),
-        Instruction::Goto(target) => (std::slice::from_ref(target), false),
-        Instruction::Switch(targets) => (targets, false),
-        Instruction::ReturnReference | Instruction::Throw | Instruction::Leave => (&[], false),
-        _ => (&[], true),
-    }
-}
-
 pub(super) fn blocks(code: &Code<'_>) -> Result<IdVec<BlockId, Block>, Malformed> {
     if code.instructions.is_empty() {
         return Err(Malformed::new("a method has no code"));
@@ -55,7 +44,7 @@ pub(super) fn blocks(code: &Code<'_>) -> Result<IdVec<BlockId, Block>, Malformed
     let mut starts = vec![0, code.length];
     starts.extend(code.handlers.iter().flat_map(|handler| [handler.range.start, handler.range.end, handler.target]));
     for (position, (_, instruction)) in code.instructions.iter().enumerate() {
-        let (targets, goes_on) = exits(instruction);
+        let (targets, goes_on) = instruction.exits();
         if !goes_on || !targets.is_empty() {
             starts.extend(targets.iter().copied().chain([pc_of(position + 1)]));
         }
@@ -76,7 +65,7 @@ pub(super) fn blocks(code: &Code<'_>) -> Result<IdVec<BlockId, Block>, Malformed
         let id = BlockId::new(index);
         let instructions = position_of(bounds[0])..position_of(bounds[1]);
         let last = &code.instructions[instructions.end - 1].1;
-        let (mut targets, goes_on) = exits(last);
+        let (mut targets, goes_on) = last.exits();
         if let Instruction::Jsr(subroutine) = last {
             let subroutine = block_at(*subroutine)?;
             blocks[id].subroutine = Some(subroutine);

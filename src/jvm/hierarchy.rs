@@ -1,5 +1,6 @@
 //! Resolution, selection and initialisation order. Section numbers are those of the JVM specification.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::classes::{CONSTRUCTOR, ClassId, Classes, Flags, MemberId};
@@ -48,8 +49,8 @@ impl Classes {
     }
 
     fn signature_polymorphic(&self, class: ClassId, name: &str) -> Option<MemberId> {
-        let mut members = self.members(class).take_while(|_| self.declares_polymorphic_methods(class));
-        members.find(|&(id, member)| *member.name == *name && self.is_signature_polymorphic(id)).map(|(id, _)| id)
+        let mut named = self.declares_polymorphic_methods(class).then(|| self.members_named(class, name))?;
+        named.find(|&(id, _)| self.is_signature_polymorphic(id)).map(|(id, _)| id)
     }
 
     fn declares_polymorphic_methods(&self, class: ClassId) -> bool {
@@ -98,10 +99,16 @@ impl Classes {
 
     fn maximally_specific(&self, class: ClassId, name: &str, descriptor: &str) -> Vec<MemberId> {
         let interfaces = self.ancestors(class).iter().filter(|&&ancestor| self[ancestor].is(Flags::INTERFACE));
-        let all: Vec<_> = interfaces.filter_map(|&interface| self.overridable(interface, name, descriptor)).collect();
-        let is_overridden =
-            |method: &MemberId| all.iter().any(|other| self.ancestors(other.class)[1..].contains(&method.class));
-        all.iter().copied().filter(|method| !is_overridden(method)).collect()
+        let mut all: Vec<_> =
+            interfaces.filter_map(|&interface| self.overridable(interface, name, descriptor)).collect();
+        let mut overridden = FxHashSet::<ClassId>::default();
+        for method in all.iter().filter(|_| all.len() > 1) {
+            if !overridden.contains(&method.class) {
+                overridden.extend(&self.ancestors(method.class)[1..]);
+            }
+        }
+        all.retain(|method| !overridden.contains(&method.class));
+        all
     }
 
     fn only_concrete(&self, methods: &[MemberId]) -> Option<MemberId> {

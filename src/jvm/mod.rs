@@ -78,6 +78,8 @@ pub struct Extraction {
     files: Vec<PathBuf>,
     jdk_home: Option<PathBuf>,
     warnings: Vec<Warning>,
+    /// How many of those are about classes that were passed over.
+    left_out: usize,
 }
 
 impl Extraction {
@@ -86,8 +88,7 @@ impl Extraction {
         let ClassPath { classes, resources, main_classes, files, jdk_home, mut warnings, .. } =
             ClassPath::open(options)?;
         let classes = Classes::new(classes, resources);
-        classes.application.par_iter().for_each(|&class| _ = classes.ancestors(class));
-        classes.check()?;
+        classes.load_application()?;
         warnings.extend(classes.hidden_by_jdk.first().map(|example| {
             let count = classes.hidden_by_jdk.len();
             Warning::new(format!(
@@ -112,7 +113,8 @@ impl Extraction {
             ledger.reach.method(entry);
         }
         let known_rows = KnownRows::default();
-        let mut extraction = Extraction { classes, entries, ledger, known_rows, files, jdk_home, warnings };
+        let mut extraction =
+            Extraction { classes, entries, ledger, known_rows, files, jdk_home, warnings, left_out: 0 };
         extraction.translate_pending()?;
         extraction.warn_of_missing_classes();
         extraction.warn_of_likely_library();
@@ -135,7 +137,7 @@ impl Extraction {
         self.ledger.facts
     }
 
-    /// What the user should know about the inputs.
+    /// What the user should know about the inputs. Translating more may add to the end of the list.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -218,6 +220,11 @@ impl Extraction {
         }
         ledger.write_untranslated(classes);
         self.known_rows = KnownRows::of(&ledger.facts);
+        let known = self.warnings.len();
+        self.warnings.extend(classes.left_out().skip(self.left_out));
+        self.left_out += self.warnings.len() - known;
+        // Threads have met them in any order.
+        self.warnings[known..].sort_by_cached_key(ToString::to_string);
         classes.check()
     }
 

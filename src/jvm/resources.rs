@@ -69,8 +69,7 @@ impl Classes {
                 let file = module.load()?;
                 provided_services(&file).map_err(|malformed| malformed.at(&file.place))
             };
-            // On the class path the JVM ignores a module descriptor, so a broken one stops nothing.
-            self.resources.modules.iter().flat_map(|module| provided(module).unwrap_or_default()).collect()
+            self.resources.modules.iter().filter_map(|module| self.or_leave_out(provided(module))).flatten().collect()
         })
     }
 }

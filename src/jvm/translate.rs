@@ -122,7 +122,7 @@ impl Translator<'_, '_> {
         self.stack.extend(self.entry_stacks[id].iter().flatten());
         for position in block.instructions.clone() {
             let (pc, instruction) = &code.instructions[position];
-            if !matches!(instruction, Instruction::Plain(..) | Instruction::Zero) {
+            if !matches!(instruction, Instruction::Plain(..) | Instruction::Integer(_)) {
                 self.body.position = self.position(*pc);
             }
             let next = code.instructions.get(position + 1).map_or(code.length, |next| next.0);
@@ -192,7 +192,7 @@ impl Translator<'_, '_> {
                 self.pop(pops)?;
                 self.push(Value::NONE, pushes);
             }
-            Instruction::Zero => self.stack.push(Value::NONE),
+            Instruction::Integer(_) => self.stack.push(Value::NONE),
             Instruction::Load(slot) => {
                 let value = self.slots.read(self.body, block, slot);
                 self.scopes.read(slot, self.body.position, value);
@@ -238,7 +238,7 @@ impl Translator<'_, '_> {
             Instruction::Field { field, is_static, is_write } => self.field(field, is_static, is_write)?,
             Instruction::Invoke(kind, method) => self.invoke(kind, method)?,
             Instruction::InvokeDynamic(site) => {
-                let site = self.file.dynamic(site)?;
+                let site = self.file.call_site(site)?;
                 let mut arguments = self.pop_arguments(&site.descriptor)?;
                 models::drop_primitives(&site.descriptor, &mut arguments);
                 let ordinal = self.dynamic_sites.partition_point(|&earlier| earlier < pc);
@@ -277,7 +277,7 @@ impl Translator<'_, '_> {
     }
 
     fn field(&mut self, index: PoolIndex, is_static: bool, is_write: bool) -> Result {
-        let named = self.file.member(index)?;
+        let named = self.file.field(index)?;
         let slots = descriptor::slots(&named.descriptor);
         let is_reference = descriptor::is_reference(&named.descriptor);
         let stored = if is_write { self.pop(slots)? } else { Value::NONE };
@@ -312,7 +312,7 @@ impl Translator<'_, '_> {
     }
 
     fn invoke(&mut self, kind: Invoke, index: PoolIndex) -> Result {
-        let named = self.file.member(index)?;
+        let named = self.file.method(index)?;
         let mut inputs = self.pop_arguments(&named.descriptor)?;
         inputs.insert(0, if kind == Invoke::Static { Value::NONE } else { self.pop_reference()? });
         let classes = self.body.classes;

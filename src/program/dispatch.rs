@@ -5,8 +5,9 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::hierarchy::{Hierarchy, Subtyping, reach};
+use super::hierarchy::{Hierarchy, Subtyping};
 use crate::facts::{Facts, IdVec, Method, Signature, Type};
+use crate::walk::reach;
 
 pub type Targets = SmallVec<[Method; 2]>;
 

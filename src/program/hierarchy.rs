@@ -5,11 +5,11 @@
 use std::cell::OnceCell;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::facts::{Facts, Id, IdVec, Type};
 use crate::groups::{Groups, grouped};
+use crate::walk::reach;
 
 /// Whether one type is a subtype of another.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -138,18 +138,4 @@ impl Hierarchy {
 fn sorted(mut types: Vec<Type>) -> Vec<Type> {
     types.sort_unstable();
     types
-}
-
-/// The distinct `starts` and every type that `next` leads to from them, each once.
-pub(super) fn reach<Next: IntoIterator<Item = Type>>(
-    starts: impl IntoIterator<Item = Type>,
-    mut next: impl FnMut(Type) -> Next,
-) -> Vec<Type> {
-    let mut found = Vec::from_iter(starts);
-    let (mut seen, mut at) = (found.iter().copied().collect::<FxHashSet<_>>(), 0);
-    while let Some(&ty) = found.get(at) {
-        found.extend(next(ty).into_iter().filter(|&other| seen.insert(other)));
-        at += 1;
-    }
-    found
 }

@@ -7,6 +7,7 @@ use crate::jvm::body::BodyBuilder;
 use crate::jvm::bytecode::Slot;
 use crate::jvm::class_file::ClassFile;
 use crate::jvm::descriptor;
+use crate::jvm::models::Assignments;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(in crate::jvm) enum Origin {
@@ -67,6 +68,8 @@ pub(in crate::jvm) struct Class {
     pub file: Option<Arc<ClassFile>>,
     /// Such as `a/B.java`.
     pub source_path: Option<String>,
+    /// What its initialiser assigns, once someone has asked.
+    pub assignments: OnceLock<Box<Assignments>>,
 }
 
 impl Class {
@@ -82,6 +85,7 @@ impl Class {
             members: Vec::new(),
             file: None,
             source_path: None,
+            assignments: OnceLock::new(),
         }
     }
 

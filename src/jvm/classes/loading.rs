@@ -3,9 +3,9 @@
 use super::{CONSTRUCTOR, Class, ClassId, Classes, Content, Flags, Member, OBJECT, Origin, Slot};
 use crate::error::Result;
 use crate::jvm::class_path::Source;
+use crate::jvm::descriptor;
 
 const ARRAY_INTERFACES: [&str; 2] = ["java/lang/Cloneable", "java/io/Serializable"];
-const MAX_ARRAY_DIMENSIONS: usize = 255;
 
 impl Classes {
     pub(super) fn load(&self, slot: &Slot) -> Class {
@@ -16,7 +16,6 @@ impl Classes {
             return class;
         }
         let object = self.named(OBJECT);
-        let dimensions = name.len() - name.trim_start_matches('[').len();
         // Without a JDK, the roots of the hierarchy are still known: otherwise no cast could filter anything.
         if name == OBJECT {
             let constructor = Member::new(CONSTRUCTOR, "()V", Flags::PUBLIC, Content::Model(Box::new(|_| {})));
@@ -27,7 +26,7 @@ impl Classes {
                 flags: Flags::PUBLIC | Flags::INTERFACE | Flags::ABSTRACT,
                 ..Class::new(name, Origin::Jdk, Some(object))
             }
-        } else if (1..=MAX_ARRAY_DIMENSIONS).contains(&dimensions) {
+        } else if name.starts_with('[') && descriptor::is_of_field(name) {
             self.array(name, object)
         } else {
             Class::new(name, Origin::Missing, Some(object))

@@ -8,20 +8,25 @@ mod loading;
 mod subtyping;
 
 use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 use std::ops::Index;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 pub(super) use noak::AccessFlags as Flags;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(super) use self::class::{Class, Content, Member, Origin};
 use self::subtyping::SubtypeIndex;
-use super::class_path::{Found, Source};
+pub(super) use self::subtyping::Subtypes;
+use super::bytecode::Code;
+use super::class_file::ClassFile;
+use super::class_path::{Found, Source, left_out};
 use super::descriptor;
 use super::entries::Container;
 use super::resources::Resources;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Warning};
 use crate::facts::{Id, ids};
+use crate::groups::{Groups, grouped};
 
 pub(super) const OBJECT: &str = "java/lang/Object";
 pub(super) const STRING: &str = "java/lang/String";
@@ -61,6 +66,8 @@ struct Slot {
     class: OnceLock<Box<Class>>,
     ancestors: OnceLock<Box<[ClassId]>>,
     missing_ancestor: OnceLock<Option<ClassId>>,
+    /// For a large class, the positions of its members by the hashes of their names.
+    members_by_name: OnceLock<Box<Groups<u64, u32>>>,
 }
 
 #[derive(Default)]
@@ -73,7 +80,12 @@ pub(super) struct Classes {
     absent_ids: Mutex<FxHashMap<(ClassId, String, String), MemberId>>,
     /// Why classes could not be loaded; until `check` is called they count as missing.
     errors: boxcar::Vec<Error>,
+    /// Why the classes that no code has asked for could not be read.
+    unreadable: boxcar::Vec<Error>,
     subtypes: OnceLock<SubtypeIndex>,
+    application_subtypes: OnceLock<Subtypes>,
+    /// The class path, sorted by name.
+    sorted: OnceLock<Vec<ClassId>>,
     pub application: Vec<ClassId>,
     /// The classes of the inputs that the JDK's hide.
     pub hidden_by_jdk: Vec<Arc<str>>,
@@ -131,14 +143,20 @@ impl Classes {
         self.slots[class.index()].source.as_ref().map_or(Origin::Missing, |&(origin, _)| origin)
     }
 
-    /// Every class on the class path, unloaded, in its order.
-    pub fn on_class_path(&self) -> impl Iterator<Item = ClassId> + use<> {
-        (0..self.on_class_path.len()).map(ClassId::new)
+    /// The classes on the class path whose internal names start with `prefix`, unloaded and sorted by name.
+    pub fn starting_with<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = ClassId> + use<'a> {
+        let sorted = self.sorted.get_or_init(|| {
+            let mut sorted: Vec<_> = self.on_class_path.iter().map(|(name, &class)| (&**name, class)).collect();
+            sorted.sort_unstable();
+            sorted.into_iter().map(|(_, class)| class).collect()
+        });
+        let rest = &sorted[sorted.partition_point(|&class| self.internal_name(class) < prefix)..];
+        rest.iter().copied().take_while(move |&class| self.internal_name(class).starts_with(prefix))
     }
 
     /// The application and library classes, unloaded, in the order of the class path.
     pub fn outside_jdk(&self) -> impl Iterator<Item = (ClassId, &Source)> {
-        self.on_class_path().filter_map(|class| match &self.slots[class.index()].source {
+        (0..self.on_class_path.len()).map(ClassId::new).filter_map(|class| match &self.slots[class.index()].source {
             Some((Origin::Application | Origin::Library, source)) => Some((class, source)),
             _ => None,
         })
@@ -165,6 +183,16 @@ impl Classes {
         result.map_err(|error| self.errors.push(error)).ok()
     }
 
+    /// Keeps an error for [`Classes::left_out`]. The JVM too minds a damaged class only when it is used.
+    pub fn or_leave_out<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.unreadable.push(error)).ok()
+    }
+
+    /// A warning for each class that was passed over, in the order in which they were met.
+    pub fn left_out(&self) -> impl Iterator<Item = Warning> {
+        self.unreadable.iter().map(|(_, error)| left_out(error.clone()))
+    }
+
     /// Fails if a class that was asked for could not be read.
     pub fn check(&self) -> Result<()> {
         self.errors.iter().map(|(_, error)| error).min_by_key(|error| error.to_string()).cloned().map_or(Ok(()), Err)
@@ -174,11 +202,35 @@ impl Classes {
         self[class].members.iter().zip(0..).map(move |(member, index)| (MemberId { class, index }, member))
     }
 
+    /// The members of that name that the class itself declares, in order.
+    pub fn members_named<'a>(&'a self, class: ClassId, name: &'a str) -> impl Iterator<Item = (MemberId, &'a Member)> {
+        const MOST_SCANNED: usize = 128;
+        let members = &self[class].members;
+        let (scanned, indexed) = if members.len() <= MOST_SCANNED {
+            (0..members.len() as u32, &[][..])
+        } else {
+            let hash = |name: &str| FxBuildHasher.hash_one(name);
+            let index = || Box::new(grouped(members.iter().map(|member| hash(&member.name)).zip(0..)));
+            (0..0, self.slots[class.index()].members_by_name.get_or_init(index).of(&hash(name)))
+        };
+        let member = move |index: u32| (MemberId { class, index }, &members[index as usize]);
+        scanned.chain(indexed.iter().copied()).map(member).filter(move |(_, member)| *member.name == *name)
+    }
+
+    pub fn constructors(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
+        self.members_named(class, CONSTRUCTOR).map(|(id, _)| id)
+    }
+
     /// The member that the class itself declares.
     pub fn declared(&self, class: ClassId, name: &str, descriptor: &str) -> Option<MemberId> {
-        self.members(class)
-            .find(|(_, member)| *member.name == *name && *member.descriptor == *descriptor)
-            .map(|(id, _)| id)
+        self.members_named(class, name).find(|(_, member)| *member.descriptor == *descriptor).map(|(id, _)| id)
+    }
+
+    /// The bytecode of a method that has some and that can be decoded, with its file.
+    pub fn code(&self, method: MemberId) -> Option<(&ClassFile, Code<'_>)> {
+        let Content::Bytecode(index) = self[method].content else { return None };
+        let file = self[method.class].file.as_deref()?;
+        Some((file, file.code(index).ok()?))
     }
 
     /// Stands for a member that was not found.
@@ -213,6 +265,7 @@ fn push_slot(slots: &boxcar::Vec<Slot>, name: Arc<str>, source: Option<(Origin, 
         class: OnceLock::new(),
         ancestors: OnceLock::new(),
         missing_ancestor: OnceLock::new(),
+        members_by_name: OnceLock::new(),
     }))
 }
 

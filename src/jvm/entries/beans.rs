@@ -8,7 +8,7 @@ use super::supply::{self, Source, Supply};
 use super::{drivers, stand_ins, views};
 use crate::facts::ids;
 use crate::jvm::body::{BodyBuilder, Op, Value};
-use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Flags, Member, MemberId, Origin};
+use crate::jvm::classes::{ClassId, Classes, Flags, Member, MemberId, Origin};
 use crate::jvm::descriptor;
 
 ids! {
@@ -232,7 +232,7 @@ impl Bean {
         let (wish, count) = &definition.arguments;
         let objects = if self.is_exact() {
             let object = self.allocate(body);
-            let all = classes.members(self.class).filter(|(_, member)| *member.name == *CONSTRUCTOR).map(|it| it.0);
+            let all = classes.constructors(self.class);
             let given: Vec<_> = all.filter(|&it| arity(it) == *count || definition.is_autowired).collect();
             given.iter().for_each(|&constructor| _ = call(body, constructor, object, wish));
             if given.is_empty() {

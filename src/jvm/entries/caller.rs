@@ -49,8 +49,7 @@ impl Caller {
                 }
                 self.made.push(class);
                 if !self.is_managed(classes, class) && !classes[class].is(Flags::ENUM) {
-                    constructors
-                        .extend(classes.members(class).filter(|(_, it)| *it.name == *CONSTRUCTOR).map(|it| it.0));
+                    constructors.extend(classes.constructors(class));
                     unprovided.extend(self.open_fields(classes, class).filter_map(|it| Generic::of_field(classes, it)));
                 }
             }

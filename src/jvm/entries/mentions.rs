@@ -55,7 +55,7 @@ impl Mentions {
     }
 
     fn method(&mut self, classes: &Classes, file: &ClassFile, index: PoolIndex) -> Result<(), Malformed> {
-        let method = file.member(index)?;
+        let method = file.method(index)?;
         let class = classes.named(&method.class);
         if classes.origin(class) == Origin::Jdk {
             return Ok(());
@@ -72,7 +72,7 @@ impl Mentions {
     }
 
     fn lambda(&mut self, classes: &Classes, file: &ClassFile, index: PoolIndex) -> Result<(), Malformed> {
-        let site = file.dynamic(index)?;
+        let site = file.call_site(index)?;
         let interface = classes.described(descriptor::result(&site.descriptor));
         if let Some(interface) = interface.filter(|&interface| classes.origin(interface) != Origin::Jdk)
             && let &[erased, _, instantiated, ..] = &site.arguments[..]

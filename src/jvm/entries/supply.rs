@@ -255,8 +255,7 @@ pub(super) fn fields(classes: &Classes, class: ClassId) -> impl Iterator<Item = 
 
 /// The constructors that a framework uses: those that are annotated, or else the one without parameters, or else any.
 pub(super) fn constructors(classes: &Classes, class: ClassId) -> Vec<MemberId> {
-    let all = classes.members(class).filter(|(_, member)| *member.name == *CONSTRUCTOR).map(|(id, _)| id);
-    let all: Vec<_> = all.collect();
+    let all: Vec<_> = classes.constructors(class).collect();
     let is_marked = |&id: &MemberId| {
         let marks = Marks::of(classes, id);
         marks.has(Mark::Inject) || marks.has(Mark::Creator)

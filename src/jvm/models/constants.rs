@@ -38,7 +38,7 @@ impl Constants {
             },
             Constant::Dynamic(_) if self.known.contains_key(&index) => self.known[&index],
             Constant::Dynamic(_) if self.depth == MAX_DEPTH => {
-                return Err(Malformed::new("its dynamic constants form a cycle, or nest more than 100 deep"));
+                return Err(Malformed::beyond(MAX_DEPTH, "dynamic constants form a cycle, or nest deeper than"));
             }
             Constant::Dynamic(constant) => {
                 self.depth += 1;

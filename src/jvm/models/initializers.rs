@@ -1,41 +1,76 @@
 //! What a class initialiser shows about a `static final` field, without running anything.
 
-use crate::jvm::bytecode::Instruction;
-use crate::jvm::class_file::{ClassFile, Constant};
-use crate::jvm::classes::{Classes, Content, Flags, MemberId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::synthetic::field_named;
+use crate::jvm::bytecode::Instruction;
+use crate::jvm::class_file::Constant;
+use crate::jvm::classes::{ClassId, Classes, Flags, MemberId};
 
-/// Gives `read` the initialiser's instructions up to the only assignment of the field, without that.
-fn before_assignment<T>(
-    classes: &Classes,
-    field: MemberId,
-    read: impl FnOnce(&ClassFile, &[&Instruction]) -> Option<T>,
-) -> Option<T> {
-    let initializer = classes.initializer(field.class).filter(|_| classes[field].is(Flags::FINAL))?;
-    let (Content::Bytecode(index), Some(file)) = (&classes[initializer].content, &classes[field.class].file) else {
-        return None;
-    };
-    let code = file.code(*index).ok()?;
-    let instructions: Vec<_> = code.instructions.iter().map(|(_, instruction)| instruction).collect();
-    let assigns = |&position: &usize| match *instructions[position] {
-        Instruction::Field { field: named, is_static: true, is_write: true } => {
-            file.member(named).is_ok_and(|named| *named.name == *classes[field].name)
+/// What the only assignment of a field gives it.
+enum Assigned {
+    EmptyArray,
+    /// What a call returns.
+    Result {
+        /// The string constants of the same statement.
+        texts: Vec<String>,
+        /// How many of the initialiser's classes have been named by then.
+        classes: usize,
+    },
+    Other,
+}
+
+/// The assignments of one class initialiser.
+#[derive(Default)]
+pub(in crate::jvm) struct Assignments {
+    by_field: FxHashMap<String, Assigned>,
+    /// The classes that it names, in order.
+    classes: Vec<ClassId>,
+}
+
+impl Assignments {
+    /// Bad code gives none here, and is reported when the initialiser is translated.
+    fn read(classes: &Classes, class: ClassId) -> Option<Assignments> {
+        let (file, code) = classes.code(classes.initializer(class)?)?;
+        let (mut found, mut texts, mut is_named) = (Assignments::default(), Vec::new(), FxHashSet::default());
+        for (position, (_, instruction)) in code.instructions.iter().enumerate() {
+            match *instruction {
+                Instruction::Constant { index, .. } => match file.constant(index).ok()? {
+                    Constant::Text(text) => texts.push(text.into_owned()),
+                    Constant::Class(name) => {
+                        found.classes.extend(Some(classes.named(&name)).filter(|&it| is_named.insert(it)))
+                    }
+                    _ => {}
+                },
+                Instruction::Field { field, is_static: true, is_write: true } => {
+                    let texts = std::mem::take(&mut texts);
+                    let assigned = match &code.instructions[..position] {
+                        [.., (_, Instruction::Invoke(..))] => Assigned::Result { texts, classes: found.classes.len() },
+                        [.., (_, Instruction::Goto(_)), _, _] => Assigned::Other,
+                        [.., (_, Instruction::Integer(0)), (_, Instruction::NewArrayOf(_))] => Assigned::EmptyArray,
+                        _ => Assigned::Other,
+                    };
+                    let entry = found.by_field.entry(file.field(field).ok()?.name.into_owned());
+                    entry.and_modify(|earlier| *earlier = Assigned::Other).or_insert(assigned);
+                }
+                Instruction::Field { is_write: true, .. } => texts.clear(),
+                _ => {}
+            }
         }
-        _ => false,
-    };
-    let [only] = (0..instructions.len()).filter(assigns).collect::<Vec<_>>()[..] else { return None };
-    read(file, &instructions[..only])
+        Some(found)
+    }
+
+    fn of(classes: &Classes, field: MemberId) -> Option<(&Assignments, &Assigned)> {
+        let class = classes[field].is(Flags::FINAL).then_some(field.class)?;
+        let all =
+            classes[class].assignments.get_or_init(|| Assignments::read(classes, class).unwrap_or_default().into());
+        Some((all, all.by_field.get(&*classes[field].name)?))
+    }
 }
 
 /// Whether the field holds a new array of length 0.
 pub(super) fn holds_empty_array(classes: &Classes, field: MemberId) -> bool {
-    let is_empty = |_: &ClassFile, before: &[&Instruction]| match before {
-        [.., Instruction::Goto(_), _, _] => None,
-        [.., Instruction::Zero, Instruction::NewArrayOf(_)] => Some(()),
-        _ => None,
-    };
-    before_assignment(classes, field, is_empty).is_some()
+    matches!(Assignments::of(classes, field), Some((_, Assigned::EmptyArray)))
 }
 
 /// The fields that an offset, `VarHandle` or updater may stand for; none if the initialiser does not show it.
@@ -43,27 +78,14 @@ pub(super) fn holds_empty_array(classes: &Classes, field: MemberId) -> bool {
 /// Whatever helper computes the value, the same statement gives it the field's name as a constant. The field's
 /// class is the initialiser's own, or one that it names.
 pub(super) fn fields_behind(classes: &Classes, handle: MemberId) -> Vec<MemberId> {
-    let find = |file: &ClassFile, before: &[&Instruction]| {
-        let Some(Instruction::Invoke(..)) = before.last() else { return None };
-        let constant = |instruction: &&Instruction| match **instruction {
-            Instruction::Constant { index, .. } => file.constant(index).ok(),
-            _ => None,
-        };
-        let named = before.iter().filter_map(constant).filter_map(|constant| match constant {
-            Constant::Class(name) => Some(classes.named(&name)),
-            _ => None,
-        });
-        let owners: Vec<_> = named.chain([handle.class]).collect();
-        let is_assignment = |it: &&Instruction| matches!(it, Instruction::Field { is_write: true, .. });
-        let mut fields = Vec::new();
-        for name in before.rsplit(is_assignment).next()?.iter().filter_map(constant) {
-            let Constant::Text(name) = name else { continue };
-            for &owner in &owners {
-                let field = classes.superclasses(owner).find_map(|owner| field_named(classes, owner, &name));
+    let mut fields = Vec::new();
+    if let Some((all, Assigned::Result { texts, classes: named })) = Assignments::of(classes, handle) {
+        for name in texts {
+            for &owner in all.classes[..*named].iter().chain([&handle.class]) {
+                let field = classes.superclasses(owner).find_map(|owner| field_named(classes, owner, name));
                 fields.extend(field.filter(|field| !fields.contains(field)));
             }
         }
-        Some(fields)
-    };
-    before_assignment(classes, handle, find).unwrap_or_default()
+    }
+    fields
 }

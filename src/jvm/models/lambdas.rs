@@ -170,8 +170,9 @@ pub(super) fn create(
     let (classes, host) = (body.classes, body.method.class);
     let lambda = Lambda::read(body, site)?;
     let method = lambda::host_name(&classes[body.method].name);
-    let earlier = classes.members(host).take_while(|&(id, _)| id != body.method);
-    let overload = earlier.filter(|(_, member)| lambda::host_name(&member.name) == method).count();
+    let alike = [method, CONSTRUCTOR, "<clinit>"].into_iter().filter(|name| lambda::host_name(name) == method);
+    let alike = alike.flat_map(|name| classes.members_named(host, name));
+    let overload = alike.filter(|(id, _)| id.position() < body.method.position()).count();
     let name = lambda::class_name(classes.internal_name(host), method, overload, ordinal);
     let class = classes.define(&name, || lambda.into_class(classes, &name, host, site, body.position.line));
     body.add(Op::Initialize(class), &[]);

@@ -19,6 +19,7 @@ mod thread_locals;
 
 pub(super) use constants::Constants;
 pub(super) use dynamic::call_site;
+pub(super) use initializers::Assignments;
 pub(super) use machinery::leave_out;
 pub(super) use memory::static_source;
 pub(super) use natives::native;

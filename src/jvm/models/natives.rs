@@ -158,10 +158,9 @@ pub(super) fn stand_in(body: &mut BodyBuilder<'_>, class: ClassId) -> Value {
 
 fn throw_declared(body: &mut BodyBuilder<'_>) {
     let (classes, owner) = (body.classes, &body.classes[body.method.class]);
-    let index = classes.members(body.method.class).position(|(id, _)| id == body.method);
-    let (Some(file), Some(index)) = (&owner.file, index) else { return };
+    let Some(file) = &owner.file else { return };
     // The JVM does not check this attribute, so a bad one is as good as none.
-    let mut thrown: Vec<String> = file.declared_exceptions(index).unwrap_or_default();
+    let mut thrown: Vec<String> = file.declared_exceptions(body.method.position()).unwrap_or_default();
     let uses_sockets = owner.package() == "java.net" || owner.name.starts_with("sun.nio.ch.");
     if uses_sockets && thrown.iter().any(|name| name == "java/io/IOException") {
         thrown.extend(SOCKET_EXCEPTIONS.map(|name| format!("java/net/{name}")));

@@ -2,10 +2,12 @@
 //!
 //! Thousands of calls share each of them, so their real result would hold the arguments of all.
 
+use rustc_hash::FxHashSet;
+
 use super::synthetic::ANY;
 use crate::jvm::body::Call;
 use crate::jvm::bytecode::{Instruction, Invoke, Pc, Slot};
-use crate::jvm::classes::{Classes, Content, Flags, MemberId};
+use crate::jvm::classes::{Classes, Flags, MemberId};
 use crate::jvm::descriptor;
 
 /// The position among the call's inputs of the argument that it always returns, if it has only one possible target.
@@ -30,25 +32,14 @@ pub(super) fn returned_input(classes: &Classes, call: Call) -> Option<usize> {
 
 /// The local that every `return` of the method reads, if nothing assigns to it.
 fn returned_slot(classes: &Classes, method: MemberId) -> Option<Slot> {
-    let (Content::Bytecode(index), Some(file)) = (&classes[method].content, &classes[method.class].file) else {
-        return None;
-    };
-    let code = file.code(*index).ok()?;
-    let is_jumped_to = |pc: Pc| {
-        code.handlers.iter().any(|handler| handler.target == pc)
-            || code.instructions.iter().any(|(_, instruction)| match instruction {
-                Instruction::Branch { target, .. } | Instruction::Goto(target) | Instruction::Jsr(target) => {
-                    *target == pc
-                }
-                Instruction::Switch(targets) => targets.contains(&pc),
-                _ => false,
-            })
-    };
+    let (_, code) = classes.code(method)?;
+    let jumps = code.instructions.iter().flat_map(|(_, instruction)| instruction.exits().0).copied();
+    let targets: FxHashSet<Pc> = jumps.chain(code.handlers.iter().map(|handler| handler.target)).collect();
     let mut returned = None;
     for pair in code.instructions.windows(2) {
         match *pair {
             [(_, Instruction::Load(slot)), (pc, Instruction::ReturnReference)]
-                if *returned.get_or_insert(slot) == slot && !is_jumped_to(pc) => {}
+                if *returned.get_or_insert(slot) == slot && !targets.contains(&pc) => {}
             [_, (_, Instruction::ReturnReference)] => return None,
             _ => {}
         }

@@ -38,8 +38,7 @@ pub(in crate::jvm) fn hidden_field(classes: &Classes, name: &str) -> MemberId {
 
 /// The field of that name that the class declares, whatever its type.
 pub(in crate::jvm) fn field_named(classes: &Classes, class: ClassId, name: &str) -> Option<MemberId> {
-    let mut members = classes.members(class);
-    members.find(|(_, member)| *member.name == *name && !member.descriptor.starts_with('(')).map(|(id, _)| id)
+    classes.members_named(class, name).find(|(_, member)| !member.descriptor.starts_with('(')).map(|(id, _)| id)
 }
 
 /// The call that source code would make of `class.signature`.
