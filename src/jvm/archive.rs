@@ -1,5 +1,6 @@
 //! Jars, wars and jmods, on disk or inside each other.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::fs::File;
 use std::io::{Cursor, Read};
@@ -16,6 +17,10 @@ use crate::error::{Error, Result};
 pub(super) const MAX_ENTRY_BYTES: u64 = 64 << 20;
 /// The most that an archive inside another may inflate to.
 const MAX_NESTED_BYTES: u64 = 512 << 20;
+/// The most that the archives inside archives and the classes of the inputs may inflate to, in all.
+const MAX_TOTAL_BYTES: u64 = 2 << 30;
+/// Beyond that total, how many times their size on disk all archives may inflate to. Real jars stay under 10.
+const MAX_RATIO: u64 = 100;
 /// How many archives may lie round a file: a jar in a war in an ear in a zip.
 const MAX_DEPTH: usize = 4;
 
@@ -45,9 +50,10 @@ impl AsRef<[u8]> for Bytes {
     }
 }
 
-/// Reads all that a decompressor gives, which must not be more than the `size` that was declared.
-pub(super) fn inflate(reader: impl Read, size: u64) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(size as usize);
+/// Reads all that a decompressor makes of `packed` bytes, which must not be more than the `size` that was declared.
+pub(super) fn inflate(reader: impl Read, packed: u64, size: u64) -> std::io::Result<Vec<u8>> {
+    const BEST_DEFLATE_RATIO: u64 = 1032;
+    let mut bytes = Vec::with_capacity(size.min(packed.saturating_mul(BEST_DEFLATE_RATIO)) as usize);
     if reader.take(size + 1).read_to_end(&mut bytes)? as u64 > size {
         return Err(std::io::Error::other("an entry is larger than it says"));
     }
@@ -60,6 +66,43 @@ pub(super) struct Archive {
     depth: usize,
     zip: ZipArchive<Cursor<Bytes>>,
     pub is_jmod: bool,
+    /// Its size on disk; nothing if it lies in another archive.
+    disk_bytes: u64,
+    /// What the entries that are small enough to be read say that they inflate to.
+    readable_bytes: u64,
+}
+
+/// How much the archives of one run have been found to hold.
+#[derive(Default)]
+pub(super) struct Inflation {
+    disk_bytes: u64,
+    readable_bytes: u64,
+    kept_bytes: u64,
+}
+
+impl Inflation {
+    /// Any entry may be read in search of a class or its name, so this bounds the time.
+    pub fn count_archive(&mut self, archive: &Archive) -> Result<()> {
+        self.disk_bytes += archive.disk_bytes;
+        self.readable_bytes += archive.readable_bytes;
+        if self.readable_bytes <= MAX_TOTAL_BYTES.max(MAX_RATIO * self.disk_bytes) {
+            return Ok(());
+        }
+        let limit = format!("{} GiB or {MAX_RATIO} times their size", MAX_TOTAL_BYTES >> 30);
+        Err(beyond_limit(archive.place.clone(), format!("the archives inflate to more than the limit of {limit}")))
+    }
+
+    /// Counts a file that stays in memory.
+    pub fn count_kept(&mut self, stored: &Stored) -> Result<()> {
+        let Stored::Archive(archive, entry) = stored else { return Ok(()) };
+        self.kept_bytes = self.kept_bytes.saturating_add(archive.size(*entry)?);
+        if self.kept_bytes <= MAX_TOTAL_BYTES {
+            return Ok(());
+        }
+        let limit = MAX_TOTAL_BYTES >> 30;
+        let problem = format!("the classes and nested archives inflate to more than the limit of {limit} GiB");
+        Err(beyond_limit(stored.place(), problem))
+    }
 }
 
 fn unreadable(place: impl fmt::Display, cause: impl fmt::Display) -> Error {
@@ -83,13 +126,25 @@ impl Archive {
             _ => return Err(beyond_limit(place, format!("archives nest deeper than the limit of {MAX_DEPTH}"))),
         };
         let is_jmod = bytes.as_ref().starts_with(b"JM");
+        let length = bytes.as_ref().len() as u64;
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| unreadable(&place, cause))?;
-        Ok(Arc::new(Archive { place, depth, zip, is_jmod }))
+        let (mut packed_bytes, mut readable_bytes) = (0_u64, 0);
+        for entry in 0..zip.len() {
+            let entry = zip.by_index_data(entry).map_err(|cause| unreadable(&place, cause))?;
+            packed_bytes = packed_bytes.saturating_add(entry.compressed_size());
+            readable_bytes += if entry.size() <= MAX_ENTRY_BYTES { entry.size() } else { 0 };
+        }
+        // Unlike the library's own test, this touches no page outside the index.
+        if packed_bytes > length {
+            return Err(unreadable(&place, "its entries overlap, or claim more bytes than the file has"));
+        }
+        let disk_bytes = if depth == 1 { length } else { 0 };
+        Ok(Arc::new(Archive { place, depth, zip, is_jmod, disk_bytes, readable_bytes }))
     }
 
     /// The number and the path of every entry.
-    pub fn entries(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.zip.file_names_raw().enumerate().filter_map(|(entry, name)| Some((entry, str::from_utf8(name).ok()?)))
+    pub fn entries(&self) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+        self.zip.file_names_raw().map(String::from_utf8_lossy).enumerate()
     }
 
     pub fn place(&self, entry: usize) -> String {
@@ -110,6 +165,7 @@ impl Archive {
         }
         let mut zip = self.zip.clone();
         let file = zip.by_index(entry).map_err(|cause| unreadable(self.place(entry), cause))?;
-        inflate(file, size).map_err(|cause| unreadable(self.place(entry), cause))
+        let packed = file.compressed_size();
+        inflate(file, packed, size).map_err(|cause| unreadable(self.place(entry), cause))
     }
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Options;
-use super::archive::Archive;
+use super::archive::{Archive, Inflation};
 use super::class_file::ClassFile;
 use super::classes::Origin;
 use super::image::Image;
@@ -21,8 +21,6 @@ use super::resources::{Resource, Resources, SERVICES};
 use super::tree::{File, Stored, Tree, files_under, loader_name};
 use crate::error::{Error, Result, Warning};
 
-/// The most that the archives inside archives and the classes of the inputs may inflate to, in all.
-const MAX_INFLATED_BYTES: u64 = 2 << 30;
 const MODULE_INFO: &str = "module-info.class";
 const BOOT_LAUNCHER: &str = "org/springframework/boot/loader/";
 
@@ -42,6 +40,11 @@ impl Source {
 
 fn parse(stored: &Stored) -> Result<Arc<ClassFile>> {
     ClassFile::parse(stored.read()?, stored.place()).map(Arc::new)
+}
+
+/// The warning for a class that cannot be read, and that no code asks for.
+pub(super) fn left_out(error: Error) -> Warning {
+    error.help("it is left out; if the program needs it, compile or download it again")
 }
 
 pub(super) struct Found {
@@ -68,7 +71,7 @@ pub(super) struct ClassPath {
     libraries: VecDeque<Stored>,
     manifest_folders: BTreeSet<PathBuf>,
     sources: Vec<PathBuf>,
-    inflated_bytes: u64,
+    inflation: Inflation,
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
@@ -138,7 +141,7 @@ impl ClassPath {
         if let Stored::File(path) = stored {
             return self.add_path(path, origin);
         }
-        self.count_inflated(stored)?;
+        self.inflation.count_kept(stored)?;
         self.add_archive(stored, origin)
     }
 
@@ -162,6 +165,7 @@ impl ClassPath {
 
     fn add_archive(&mut self, stored: &Stored, origin: Origin) -> Result<()> {
         let archive = Archive::open(stored)?;
+        self.inflation.count_archive(&archive)?;
         let tree = Tree::of_archive(&archive, self.release)?;
         if let Stored::File(jar) = stored {
             self.follow_manifest(jar, &tree.manifest.class_path, origin);
@@ -181,7 +185,7 @@ impl ClassPath {
             let library = jar.with_file_name(&*path.decode_utf8_lossy());
             if library.is_dir() {
                 self.manifest_folders.insert(library);
-            } else if library.exists() {
+            } else if library.is_file() {
                 jars.push(Stored::File(library));
             } else if origin == Origin::Application {
                 let problem = format!("the manifest's Class-Path names `{}`, which does not exist", library.display());
@@ -246,14 +250,18 @@ impl ClassPath {
     /// Adds the class files among `files` under the names that they give themselves, and says where those names start.
     fn read_classes(&mut self, files: &[File], origin: Origin) -> Result<FxHashSet<String>> {
         let files: Vec<_> = files.iter().filter(|file| file.has_extension("class")).collect();
-        files.iter().try_for_each(|file| self.count_inflated(&file.stored))?;
+        files.iter().try_for_each(|file| self.inflation.count_kept(&file.stored))?;
         let parsed: Vec<_> = files.par_iter().map(|file| parse(&file.stored)).collect();
         let mut roots = FxHashSet::default();
         for (file, class) in files.iter().zip(parsed) {
-            if class.is_err() && file.name() == MODULE_INFO {
-                continue;
-            }
-            let class = class?;
+            let class = match class {
+                // On the class path the JVM ignores a module descriptor, so a broken one stops nothing.
+                Err(error) if file.name() == MODULE_INFO => {
+                    self.warnings.push(left_out(error));
+                    continue;
+                }
+                class => class?,
+            };
             let root = file.path.strip_suffix(".class").and_then(|path| path.strip_suffix(&class.name));
             roots.extend(root.map(str::to_owned));
             self.add_class(&class.name, origin, Source::Parsed(class.clone()));
@@ -287,20 +295,6 @@ impl ClassPath {
             origin,
             stored,
         }));
-    }
-
-    fn count_inflated(&mut self, stored: &Stored) -> Result<()> {
-        let Stored::Archive(archive, entry) = stored else { return Ok(()) };
-        self.inflated_bytes = self.inflated_bytes.saturating_add(archive.size(*entry)?);
-        if self.inflated_bytes > MAX_INFLATED_BYTES {
-            let limit = MAX_INFLATED_BYTES >> 30;
-            return Err(Error::new(format!(
-                "the classes and nested archives inflate to more than the limit of {limit} GiB"
-            ))
-            .at(stored.place())
-            .help("unpack the archive and give the folder"));
-        }
-        Ok(())
     }
 
     /// Many manifests say `Class-Path: .`, and anything may lie there. As in the JVM, only a class file whose

@@ -133,8 +133,8 @@ impl Image {
         let decompressor = self.word(entry.bytes.start + DECOMPRESSOR_NAME_AT).and_then(|name| self.string(name));
         match (decompressor, bytes.get(COMPRESSION_HEADER_BYTES..)) {
             (Some("zip"), Some(payload)) => {
-                inflate(flate2::read::ZlibDecoder::new(payload), MAX_ENTRY_BYTES.min(location[SIZE] as u64))
-                    .map_err(|_| self.damaged())
+                let size = MAX_ENTRY_BYTES.min(location[SIZE] as u64);
+                inflate(flate2::read::ZlibDecoder::new(payload), payload.len() as u64, size).map_err(|_| self.damaged())
             }
             (Some(other), Some(_)) => Err(Error::new(format!("this JDK image is compressed with `{other}`"))
                 .at(self.path.display())

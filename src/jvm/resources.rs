@@ -35,9 +35,10 @@ impl Classes {
         self.resources.files.iter().filter(|resource| resource.origin != Origin::Jdk)
     }
 
-    /// The bytes of a resource. One that cannot be read is empty until [`Classes::check`] reports it.
-    pub fn read_resource(&self, resource: &Resource) -> Vec<u8> {
-        self.or_report(resource.stored.read()).unwrap_or_default()
+    /// The text of a resource. Bulk data has none, nor has one that cannot be read until [`Classes::check`] reports it.
+    pub fn read_resource(&self, resource: &Resource) -> String {
+        let bytes = if resource.stored.is_bulk_data() { None } else { self.or_report(resource.stored.read()) };
+        encoding_rs::UTF_8.decode(&bytes.unwrap_or_default()).0.into_owned()
     }
 
     /// The classes that `META-INF/services` and `module-info` name for a service, the JDK's included.
@@ -56,9 +57,8 @@ impl Classes {
     }
 
     /// The classes in a file that names one on each line, with `#` before comments.
-    pub fn listed_classes(&self, list: &Resource) -> Vec<ClassId> {
-        let bytes = self.read_resource(list);
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+    fn listed_classes(&self, list: &Resource) -> Vec<ClassId> {
+        let text = self.read_resource(list);
         let names = text.split(['\n', '\r']).filter_map(|line| line.split('#').next()).map(str::trim);
         names.filter(|name| !name.is_empty()).map(|name| self.named(&descriptor::unspell_class(name))).collect()
     }

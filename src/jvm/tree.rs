@@ -3,11 +3,12 @@
 //! Invariant: an archive and the folder that it unpacks to give the same answers.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::archive::{Archive, MAX_ENTRY_BYTES};
 use super::image::{self, Image};
@@ -34,6 +35,16 @@ impl Stored {
             Stored::Archive(archive, entry) => archive.read(*entry, MAX_ENTRY_BYTES),
             Stored::Image(image, entry) => image.read(entry),
         }
+    }
+
+    /// Whether it is too large to be configuration.
+    pub fn is_bulk_data(&self) -> bool {
+        let size = match self {
+            Stored::File(path) => fs::metadata(path).ok().map(|metadata| metadata.len()),
+            Stored::Archive(archive, entry) => archive.size(*entry).ok(),
+            Stored::Image(..) => None,
+        };
+        size.is_some_and(|size| size > MAX_ENTRY_BYTES)
     }
 
     /// For messages.
@@ -84,7 +95,7 @@ pub(super) struct Manifest {
 impl Manifest {
     fn parse(bytes: &[u8]) -> Manifest {
         // A line that starts with a space continues the one before.
-        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n").replace("\n ", "");
+        let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n").replace("\n ", "");
         let attribute = |wanted: &str| {
             let mut main_section =
                 text.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(':'));
@@ -107,19 +118,32 @@ pub(super) struct Tree {
 
 /// The files of a folder, sorted by path.
 pub(super) fn files_under(folder: &Path, depth: usize) -> Result<Vec<File>> {
+    let file = |path: PathBuf| {
+        let inside = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        File { path: inside, stored: Stored::File(path) }
+    };
+    // Without any loop, links to folders that hold such links would multiply the walk.
+    let mut linked = FxHashSet::default();
+    let is_new = |entry: &DirEntry| {
+        !(entry.path_is_symlink() && entry.file_type().is_dir()) || linked.insert(entry.path().canonicalize().ok())
+    };
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name() {
+    for entry in
+        WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_new)
+    {
         match entry {
-            Ok(entry) if entry.file_type().is_file() => {
-                let path = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy();
-                files.push(File { path: path.replace(MAIN_SEPARATOR, "/"), stored: Stored::File(entry.into_path()) });
-            }
-            // A link that loops or dangles hides no class.
-            Err(error) if error.io_error().is_some_and(|cause| cause.kind() != std::io::ErrorKind::NotFound) => {
+            Ok(entry) => files.extend(entry.file_type().is_file().then(|| file(entry.into_path()))),
+            Err(error) => {
                 let path = error.path().unwrap_or(folder).to_owned();
-                return Err(Error::io("read", &path, &error.into()));
+                let leads_nowhere = error.io_error().is_none_or(|cause| match cause.kind() {
+                    ErrorKind::NotFound => true,
+                    kind => kind != ErrorKind::PermissionDenied && path.is_symlink(),
+                });
+                // A link that loops or dangles hides no class, unless it is named like one.
+                if !leads_nowhere || file(path.clone()).has_extension("class") {
+                    return Err(Error::io("read", &path, &error.into()));
+                }
             }
-            _ => {}
         }
     }
     Ok(files)

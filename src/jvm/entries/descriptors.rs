@@ -55,8 +55,8 @@ impl Descriptors {
         while let Some(resource) = unread.get(visited) {
             visited += 1;
             let place = resource.stored.place();
-            // A file beyond the limit is data.
-            let elements = xml::parse(&resource.stored.read().unwrap_or_default(), &ROOTS).unwrap_or_else(|cause| {
+            let is_required = matches!(&*resource.name, "WEB-INF/web.xml" | "META-INF/web-fragment.xml");
+            let elements = xml::parse(&classes.read_resource(resource), &ROOTS, is_required).unwrap_or_else(|cause| {
                 let problem = format!("the entries in this file are left out, since it is no valid XML: {cause}");
                 warnings
                     .push(Warning::new(problem).at(&place).help("mend the file, or name its entries with `--entry`"));
@@ -91,8 +91,7 @@ impl Descriptors {
         }
         for resource in classes.resources().filter(|resource| resource.origin == Origin::Application) {
             if resource.name == "META-INF/spring.factories" || catalog::lists("META-INF/spring/*", &resource.name) {
-                let text =
-                    String::from_utf8_lossy(&resource.stored.read().unwrap_or_default()).replace(['=', '\\'], " ");
+                let text = classes.read_resource(resource).replace(['=', '\\'], " ");
                 let lines = text.lines().filter_map(|line| line.split('#').next());
                 let listed: Vec<_> = lines.flat_map(words).filter_map(|name| class_named(classes, name)).collect();
                 for class in listed {

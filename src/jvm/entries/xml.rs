@@ -29,9 +29,9 @@ impl Element {
 }
 
 /// The elements in the order of their start tags, or none if the root is not among `roots`.
-pub(super) fn parse(bytes: &[u8], roots: &[&str]) -> Result<Vec<Element>, String> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    let mut reader = Reader::from_str(&text);
+/// Text that is no XML up to the root gives none as well, unless XML `is_required`.
+pub(super) fn parse(text: &str, roots: &[&str], is_required: bool) -> Result<Vec<Element>, String> {
+    let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let (mut elements, mut open) = (Vec::<Element>::new(), Vec::new());
     loop {
@@ -48,7 +48,8 @@ pub(super) fn parse(bytes: &[u8], roots: &[&str]) -> Result<Vec<Element>, String
                 open.pop().into_iter().for_each(|ended| elements[ended].size = elements.len() - ended - 1)
             }
             Ok(Event::Eof) if !open.is_empty() => return Err("it ends inside an element".to_owned()),
-            Err(error) if !elements.is_empty() => return Err(error.to_string()),
+            Err(error) if is_required || !elements.is_empty() => return Err(error.to_string()),
+            Ok(Event::Eof) if is_required && elements.is_empty() => return Err("it has no element".to_owned()),
             Ok(Event::Eof) | Err(_) => break,
             Ok(_) => {}
         }

@@ -100,9 +100,8 @@ pub(super) fn classes_in_resources(classes: &Classes) -> Vec<ClassId> {
         !(is_metadata || [".MF", ".SF", ".java", ".html", ".md", "metadata.json"].iter().any(|end| name.ends_with(end)))
     };
     let named_in = |resource| {
-        let bytes = classes.read_resource(resource);
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let words = text.split(|c| !is_name_character(c)).take_while(|_| !text.is_empty());
+        let text = classes.read_resource(resource);
+        let words = text.split(|c| !is_name_character(c));
         let words = words.filter(|word| word.contains(char::is_uppercase) || word.contains('.'));
         let named = words.filter_map(|word| class_named(classes, word));
         if text.contains('\0') {
