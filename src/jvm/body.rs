@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::bytecode::{Invoke, Pc};
+use super::class_file::Malformed;
 use super::classes::{CONSTRUCTOR, ClassId, Classes, Content, Flags, MemberId, OBJECT, Origin};
 use super::naming::{LocalNames, SourceLocals};
 use super::reflection::{Action, Aspect, Subject};
@@ -30,6 +31,9 @@ impl Value {
 impl LocalChannel {
     pub(super) const EXIT: LocalChannel = LocalChannel(0);
 }
+
+/// The most nodes and inputs of one body. Its code alone does not bound them, as every jump passes on the whole stack.
+const MAX_SIZE: usize = 1 << 23;
 
 pub(super) type Inputs = SmallVec<[Value; 4]>;
 
@@ -166,7 +170,10 @@ pub(super) struct BodyBuilder<'a> {
     pub graph: Graph,
     /// Whether the string constants that name nothing become one object.
     pub merges_constants: bool,
+    size: usize,
     handlers: Vec<(ClassId, Value)>,
+    /// The channel of those handlers, once something may throw.
+    channel: Option<LocalChannel>,
     channels: FxHashMap<(ClassId, Value, Option<LocalChannel>), LocalChannel>,
 }
 
@@ -180,7 +187,9 @@ impl<'a> BodyBuilder<'a> {
             locals: SourceLocals::default(),
             graph: Graph::default(),
             merges_constants: classes[method.class].origin != Origin::Application,
+            size: 0,
             handlers: Vec::new(),
+            channel: None,
             channels: FxHashMap::default(),
         };
         body.add(Op::Nothing, &[]);
@@ -214,7 +223,12 @@ impl<'a> BodyBuilder<'a> {
             // Loads the supertypes here, on all cores, instead of while the facts are written.
             self.classes.ancestors(class);
         }
+        self.size += 1 + inputs.len();
         self.graph.push(op, inputs, self.position)
+    }
+
+    pub fn check_size(&self) -> Result<(), Malformed> {
+        Malformed::unless_within(self.size, MAX_SIZE, "this method has more values and uses of them than")
     }
 
     /// The objects of all the values.
@@ -225,6 +239,7 @@ impl<'a> BodyBuilder<'a> {
     /// Adds one more input to a `Merge`.
     pub fn join(&mut self, merge: Value, value: Value) {
         if value != Value::NONE {
+            self.size += 1;
             self.graph.inputs[merge.index()].push(value);
         }
     }
@@ -270,6 +285,7 @@ impl<'a> BodyBuilder<'a> {
 
     /// Sets the handlers of the calls and throws that follow: a class and a `Caught` each, innermost first.
     pub fn guard(&mut self, handlers: impl Iterator<Item = (ClassId, Value)>) {
+        self.channel = None;
         self.handlers.clear();
         self.handlers.extend(handlers);
     }
@@ -278,13 +294,17 @@ impl<'a> BodyBuilder<'a> {
     pub fn catching_all(&mut self, write: impl FnOnce(&mut Self) -> Value) -> (Value, Value) {
         let caught = self.add(Op::Caught, &[]);
         let outer = std::mem::replace(&mut self.handlers, vec![(self.classes.named(OBJECT), caught)]);
+        let channel = self.channel.take();
         let result = write(self);
-        self.handlers = outer;
+        (self.handlers, self.channel) = (outer, channel);
         (result, caught)
     }
 
     /// Where what is thrown now arrives. Lists of handlers that end alike share their channels.
     pub fn channel(&mut self) -> LocalChannel {
+        if let Some(known) = self.channel {
+            return known;
+        }
         let mut channel = LocalChannel::EXIT;
         for index in (0..self.handlers.len()).rev() {
             let (class, caught) = self.handlers[index];
@@ -297,7 +317,7 @@ impl<'a> BodyBuilder<'a> {
                 self.add(Op::Catch { from: channel, class, rest }, &[caught]);
             }
         }
-        channel
+        *self.channel.insert(channel)
     }
 
     /// Records that something here is not modelled.

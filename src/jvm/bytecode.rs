@@ -8,6 +8,12 @@ use noak::reader::attributes::{self, ArrayType, MethodParameters, RawInstruction
 use noak::reader::cpool::ConstantPool;
 
 use super::class_file::{Malformed, PoolIndex, text};
+use crate::facts::{IdVec, ids};
+
+ids! {
+    /// A row of a method's exception table.
+    HandlerId;
+}
 
 /// An offset into a method's code.
 pub(super) type Pc = u32;
@@ -102,7 +108,7 @@ pub(super) struct Scope<'a> {
 pub(super) struct Code<'a> {
     pub instructions: Vec<(Pc, Instruction)>,
     pub length: Pc,
-    pub handlers: Vec<Handler>,
+    pub handlers: IdVec<HandlerId, Handler>,
     /// In the order of their starts.
     pub scopes: Vec<Scope<'a>>,
     /// From `javac -parameters`; read only where there are no scopes.
@@ -148,11 +154,12 @@ impl<'a> Code<'a> {
             let (pc, instruction) = instruction?;
             self.instructions.push((pc.as_u32(), reduce(instruction, pc.as_u32(), &raw[CODE_HEADER..])?));
         }
-        self.handlers.extend(parsed.exception_handlers().map(|handler| Handler {
+        let handlers = parsed.exception_handlers().map(|handler| Handler {
             range: handler.start().as_u32()..handler.end().as_u32(),
             target: handler.handler().as_u32(),
             class: handler.catch_type().map(PoolIndex::from),
-        }));
+        });
+        self.handlers = handlers.collect();
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::bytecode::{Code, Instruction, Pc};
+use super::bytecode::{Code, HandlerId, Instruction, Pc};
 use super::class_file::Malformed;
 use crate::facts::{Id, IdVec, ids};
 
@@ -20,6 +20,9 @@ impl BlockId {
     pub(super) const ENTRY: BlockId = BlockId(0);
 }
 
+/// A class file can give each of 65,535 handlers nearly as many blocks.
+const MAX_HANDLER_EDGES: usize = 1 << 24;
+
 type Edges = SmallVec<[BlockId; 4]>;
 
 #[derive(Clone, Default)]
@@ -28,8 +31,8 @@ pub(super) struct Block {
     pub instructions: Range<usize>,
     pub successors: Edges,
     pub predecessors: Edges,
-    /// The handlers that cover this block, in order: a position in the code's table, and the handler's block.
-    pub handlers: Vec<(usize, BlockId)>,
+    /// The handlers that cover this block, in order, each with its block.
+    pub handlers: Vec<(HandlerId, BlockId)>,
     /// The blocks that this one is a handler of.
     pub throwers: Vec<BlockId>,
     /// The subroutine that the block's last instruction calls.
@@ -42,7 +45,8 @@ pub(super) fn blocks(code: &Code<'_>) -> Result<IdVec<BlockId, Block>, Malformed
     }
     let pc_of = |position: usize| code.instructions.get(position).map_or(code.length, |&(pc, _)| pc);
     let mut starts = vec![0, code.length];
-    starts.extend(code.handlers.iter().flat_map(|handler| [handler.range.start, handler.range.end, handler.target]));
+    starts
+        .extend(code.handlers.iter().flat_map(|(_, handler)| [handler.range.start, handler.range.end, handler.target]));
     for (position, (_, instruction)) in code.instructions.iter().enumerate() {
         let (targets, goes_on) = instruction.exits();
         if !goes_on || !targets.is_empty() {
@@ -81,27 +85,22 @@ pub(super) fn blocks(code: &Code<'_>) -> Result<IdVec<BlockId, Block>, Malformed
         blocks[id].instructions = instructions;
         blocks[id].successors = successors;
     }
-    for (position, handler) in code.handlers.iter().enumerate() {
+    let covered = |range: &Range<Pc>| index_of(range.start)..index_of(range.end);
+    let edges = code.handlers.iter().map(|(_, handler)| covered(&handler.range).len()).sum();
+    Malformed::unless_within(edges, MAX_HANDLER_EDGES, "this method has more pairs of a block and its handler than")?;
+    for (id, handler) in code.handlers.iter() {
         let target = block_at(handler.target)?;
-        for covered in (index_of(handler.range.start)..index_of(handler.range.end)).map(BlockId::new) {
-            blocks[covered].handlers.push((position, target));
+        for covered in covered(&handler.range).map(BlockId::new) {
+            blocks[covered].handlers.push((id, target));
             blocks[target].throwers.push(covered);
         }
     }
     Ok(blocks)
 }
 
-/// The blocks that may run after `start`, and itself.
-pub(super) fn reachable_from(blocks: &IdVec<BlockId, Block>, start: BlockId) -> Vec<BlockId> {
-    let mut is_seen = IdVec::filled(false, blocks.len());
-    let (mut reached, mut pending) = (Vec::new(), vec![start]);
-    while let Some(id) = pending.pop() {
-        if !std::mem::replace(&mut is_seen[id], true) {
-            let block = &blocks[id];
-            pending.extend(block.successors.iter().chain(&block.subroutine));
-            pending.extend(block.handlers.iter().map(|&(_, handler)| handler));
-            reached.push(id);
-        }
+impl Block {
+    /// The blocks that may run straight after this one.
+    pub fn exits(&self) -> impl Iterator<Item = BlockId> {
+        self.successors.iter().copied().chain(self.subroutine).chain(self.handlers.iter().map(|&(_, handler)| handler))
     }
-    reached
 }

@@ -216,7 +216,7 @@ impl Extraction {
                 },
                 || batch.par_iter().map(|&method| body_of(classes, entries, method)).collect(),
             );
-            written?;
+            written.and_then(|()| classes.check())?;
         }
         ledger.write_untranslated(classes);
         self.known_rows = KnownRows::of(&ledger.facts);

@@ -113,13 +113,15 @@ pub(super) fn name(classes: &Classes, graph: &mut Graph, locals: &SourceLocals) 
         first_holder[value.index()].get_or_insert(local);
         versions[local].push(value);
     }
-    let mut unions = IdVec::<Local, _>::default();
+    for values in versions.values_mut() {
+        values.sort_unstable();
+        values.dedup();
+    }
+    let (existing, mut unions) = (existing_unions(graph, &versions), IdVec::<Local, _>::default());
     for (local, (name, line)) in locals.declared.iter() {
-        versions[local].sort_unstable();
-        versions[local].dedup();
         let is_free =
             |value: &Value| !names.is_named(*value) && first_holder[value.index()].is_none_or(|holder| holder == local);
-        let union = union_of(graph, &versions[local]).filter(is_free).unwrap_or_else(|| {
+        let union = existing[local].filter(is_free).unwrap_or_else(|| {
             names.nodes.push(NodeNames::default());
             graph.push(Op::Merge, &versions[local], Position { pc: 0, line: *line })
         });
@@ -188,14 +190,18 @@ fn read_through_copies(graph: &mut Graph, locals: &SourceLocals, unions: &IdVec<
     }
 }
 
-/// The value that already holds just these, which are sorted.
-fn union_of(graph: &Graph, versions: &[Value]) -> Option<Value> {
-    let is_union = |&node: &usize| matches!(graph.ops[node], Op::Merge) && *graph.inputs[node] == *versions;
-    match *versions {
-        [] => None,
-        [only] => Some(only),
-        _ => (0..graph.ops.len()).find(is_union).map(Value::new),
+/// For each list of sorted values, the value that already holds just those.
+fn existing_unions(graph: &Graph, versions: &IdVec<Local, Inputs>) -> IdVec<Local, Option<Value>> {
+    let lists = versions.iter().map(|(_, values)| &values[..]);
+    let mut merges: FxHashMap<_, _> = lists.clone().filter(|values| values.len() > 1).map(|it| (it, None)).collect();
+    for (node, (op, inputs)) in graph.ops.iter().zip(&graph.inputs).enumerate() {
+        if let Op::Merge = op
+            && let Some(first) = merges.get_mut(&inputs[..])
+        {
+            first.get_or_insert(Value::new(node));
+        }
     }
+    lists.map(|values| if values.len() > 1 { merges[values] } else { values.first().copied() }).collect()
 }
 
 /// Sites and objects that would be called alike are numbered in the order of the code.

@@ -1,17 +1,17 @@
 //! Which source variable a slot stands for, from the class file's debug tables.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Position, Value};
 use super::bytecode::{Code, Pc, Scope, Slot};
 use super::naming::{Local, SourceLocals};
 
 pub(super) struct Scopes<'a> {
-    /// Each scope with its variable, in the order of the slots.
-    by_slot: Vec<(&'a Scope<'a>, Local)>,
+    /// In the order of slots and starts: each scope, its variable, and the latest end among the slot's scopes so far.
+    by_slot: Vec<(&'a Scope<'a>, Local, Pc)>,
     locals: SourceLocals,
     /// The slots that are written outside every scope.
-    written_early: Vec<Slot>,
+    written_early: FxHashSet<Slot>,
     reads: Vec<(Slot, Local, Value, Position)>,
 }
 
@@ -28,16 +28,21 @@ impl<'a> Scopes<'a> {
                 let line = code.line(scope.range.start.saturating_sub(1));
                 locals.declared.push((scope.name.to_string(), line))
             });
-            by_slot.push((scope, local));
+            by_slot.push((scope, local, scope.range.end));
         }
-        by_slot.sort_by_key(|(scope, _)| scope.slot);
-        Scopes { by_slot, locals, written_early: Vec::new(), reads: Vec::new() }
+        by_slot.sort_by_key(|(scope, ..)| scope.slot);
+        for next in 1..by_slot.len() {
+            if by_slot[next].0.slot == by_slot[next - 1].0.slot {
+                by_slot[next].2 = by_slot[next].2.max(by_slot[next - 1].2);
+            }
+        }
+        Scopes { by_slot, locals, written_early: FxHashSet::default(), reads: Vec::new() }
     }
 
     fn local_at(&self, slot: Slot, pc: Pc) -> Option<Local> {
-        let from_slot = &self.by_slot[self.by_slot.partition_point(|(scope, _)| scope.slot < slot)..];
-        let mut of_slot = from_slot.iter().take_while(|(scope, _)| scope.slot == slot);
-        of_slot.find(|(scope, _)| scope.range.contains(&pc)).map(|&(_, local)| local)
+        let first_open = self.by_slot.partition_point(|&(scope, _, end)| (scope.slot, end) <= (slot, pc));
+        let &(scope, local, _) = self.by_slot.get(first_open)?;
+        (scope.slot == slot && scope.range.contains(&pc)).then_some(local)
     }
 
     /// Notes a parameter's value; `name` is asked for only if the tables give none.
@@ -50,7 +55,7 @@ impl<'a> Scopes<'a> {
     pub fn write(&mut self, slot: Slot, position: Position, next: Pc, value: Value) {
         match self.local_at(slot, position.pc).or_else(|| self.local_at(slot, next)) {
             Some(local) => self.locals.assignments.push((local, value, position)),
-            None => self.written_early.push(slot),
+            None => _ = self.written_early.insert(slot),
         }
     }
 

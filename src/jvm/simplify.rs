@@ -3,8 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::body::{Graph, Op, Value};
+use super::bytecode::Invoke;
 use super::naming::SourceLocals;
 use crate::facts::Id;
+
+/// A pass may get only one loop further, so deep nests of loops keep some needless merges.
+const MOST_PASSES: usize = 64;
 
 /// For each value, one that always holds the same objects; itself if it stays.
 struct Equals(Vec<Value>);
@@ -31,16 +35,21 @@ impl Equals {
 pub(super) fn unify_equal_values(graph: &mut Graph, locals: &mut SourceLocals) {
     let mut equals = Equals((0..graph.ops.len()).map(Value::new).collect());
     let has_merges = graph.ops.contains(&Op::Merge);
+    let mut passes = 0..MOST_PASSES;
     loop {
-        while has_merges && drop_trivial_merges(graph, &mut equals) {}
+        while has_merges && passes.next().is_some() && drop_trivial_merges(graph, &mut equals) {}
         // Only merges refer to later nodes, so without them one pass finds everything.
-        if !(drop_repeats(graph, &mut equals) && has_merges) {
+        if !(drop_repeats(graph, &mut equals) && has_merges) || passes.is_empty() {
             break;
         }
     }
-    for (node, op) in graph.ops.iter_mut().enumerate().filter(|&(node, _)| !equals.stays(node)) {
-        *op = Op::Nothing;
-        graph.inputs[node].clear();
+    for (node, (op, inputs)) in graph.ops.iter_mut().zip(&mut graph.inputs).enumerate() {
+        if !equals.stays(node) {
+            *op = Op::Nothing;
+            inputs.clear();
+        } else if passes.is_empty() {
+            equals.rewrite(inputs);
+        }
     }
     locals.assignments.iter_mut().for_each(|(_, value, _)| *value = equals.find(*value));
     locals.reads.iter_mut().for_each(|(value, ..)| *value = equals.find(*value));
@@ -105,15 +114,15 @@ pub(super) fn drop_unused(graph: &mut Graph, named: impl Iterator<Item = Value>)
     let mut wanted: Vec<Value> = named.collect();
     let mut needs_variable = vec![false; graph.ops.len()];
     for (node, op) in graph.ops.iter().enumerate().filter(|(_, op)| !only_yields(op)) {
-        wanted.extend(graph.inputs[node].iter().filter(|&&input| input != Value::NONE));
-        match op {
-            Op::New(_) | Op::Cast(_) => wanted.push(Value::new(node)),
-            // A call on `null` still has a receiver, whose empty set is then reported.
-            Op::Call(call, _) | Op::Replaced(call) if call.kind != super::bytecode::Invoke::Static => {
-                wanted.push(graph.inputs[node][0])
-            }
-            _ => {}
-        }
+        // An argument that is no object is left out. A call on `null` still has a receiver, whose empty set is reported.
+        let required = match op {
+            Op::Call(call, _) | Op::Replaced(call) => usize::from(call.kind != Invoke::Static),
+            Op::Each { .. } => 1,
+            _ => usize::MAX,
+        };
+        let inputs = graph.inputs[node].iter().enumerate();
+        wanted.extend(inputs.filter(|&(at, &input)| at < required || input != Value::NONE).map(|(_, &input)| input));
+        wanted.extend(matches!(op, Op::New(_) | Op::Cast(_)).then_some(Value::new(node)));
     }
     while let Some(value) = wanted.pop() {
         if !std::mem::replace(&mut needs_variable[value.index()], true) && only_yields(&graph.ops[value.index()]) {

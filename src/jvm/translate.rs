@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::body::{BodyBuilder, Call, Inputs, Op, Position, Value};
-use super::bytecode::{Code, Instruction, Invoke, Pc, Slot};
+use super::bytecode::{Code, HandlerId, Instruction, Invoke, Pc, Slot};
 use super::class_file::{ClassFile, Malformed, PoolIndex};
 use super::classes::{ClassId, Flags, OBJECT, Origin};
 use super::flow::{self, Block, BlockId};
@@ -37,7 +37,7 @@ pub(super) fn translate(body: &mut BodyBuilder<'_>, file: &ClassFile, code: &Cod
         pending: BinaryHeap::new(),
         stack: Vec::new(),
         outermost_handler: models::outermost_handler(body),
-        is_entered: vec![false; code.handlers.len()],
+        handlers: IdVec::filled(None, code.handlers.len()),
         blocks: &blocks,
         scopes,
         body,
@@ -85,8 +85,8 @@ struct Translator<'a, 'classes> {
     entry_stacks: IdVec<BlockId, Option<Inputs>>,
     /// What each handler's block receives.
     caught: IdVec<BlockId, Option<Value>>,
-    /// For each handler, whether it has been given what the JVM throws.
-    is_entered: Vec<bool>,
+    /// What [`Translator::handler`] has given.
+    handlers: IdVec<HandlerId, Option<(ClassId, Value)>>,
     outermost_handler: Option<(ClassId, Value)>,
     pending: BinaryHeap<Reverse<BlockId>>,
     /// Where each `invokedynamic` is.
@@ -110,7 +110,7 @@ impl Translator<'_, '_> {
             return Err(Malformed::new("two paths reach an instruction with stacks of different heights"));
         }
         merges.iter().zip(stack).for_each(|(&merge, &value)| self.body.join(merge, value));
-        Ok(())
+        self.body.check_size()
     }
 
     fn block(&mut self, id: BlockId) -> Result {
@@ -127,6 +127,7 @@ impl Translator<'_, '_> {
             }
             let next = code.instructions.get(position + 1).map_or(code.length, |next| next.0);
             self.instruction(id, instruction, next)?;
+            self.body.check_size()?;
         }
         let mut stack = std::mem::take(&mut self.stack);
         block.successors.iter().try_for_each(|&successor| self.enter(successor, &stack))?;
@@ -139,21 +140,23 @@ impl Translator<'_, '_> {
     }
 
     /// The class that a handler catches, and the value that it receives.
-    fn handler(&mut self, handler: usize, block: BlockId) -> Result<(ClassId, Value)> {
-        let is_new = !std::mem::replace(&mut self.is_entered[handler], true);
-        let handler = &self.code.handlers[handler];
+    fn handler(&mut self, id: HandlerId, block: BlockId) -> Result<(ClassId, Value)> {
+        if let Some(known) = self.handlers[id] {
+            return Ok(known);
+        }
+        let handler = &self.code.handlers[id];
         self.body.position = self.position(handler.target);
         let class = handler.class.map_or(Ok(self.body.classes.named(OBJECT)), |class| self.used_class(class))?;
-        if is_new && handler.class.is_some() {
+        if handler.class.is_some() {
             let thrown = models::thrown_by_the_jvm(self.body, class);
             self.enter(block, &[thrown])?;
         }
-        if let Some(caught) = self.caught[block] {
-            return Ok((class, caught));
+        let is_new = self.caught[block].is_none();
+        let caught = *self.caught[block].get_or_insert_with(|| self.body.add(Op::Caught, &[]));
+        if is_new {
+            self.enter(block, &[caught])?;
         }
-        let caught = *self.caught[block].insert(self.body.add(Op::Caught, &[]));
-        self.enter(block, &[caught])?;
-        Ok((class, caught))
+        Ok(*self.handlers[id].insert((class, caught)))
     }
 
     /// Where the top `count` slots of the stack start.

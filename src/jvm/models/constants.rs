@@ -24,6 +24,7 @@ pub(in crate::jvm) struct Constants {
 impl Constants {
     pub fn load(&mut self, body: &mut BodyBuilder<'_>, file: &ClassFile, index: PoolIndex) -> Result {
         let classes = body.classes;
+        body.check_size()?;
         Ok(match file.constant(index)? {
             Constant::Integer(_) | Constant::Number(_) => Value::NONE,
             Constant::Text(text) => body.text(&text),

@@ -34,7 +34,7 @@ pub(super) fn returned_input(classes: &Classes, call: Call) -> Option<usize> {
 fn returned_slot(classes: &Classes, method: MemberId) -> Option<Slot> {
     let (_, code) = classes.code(method)?;
     let jumps = code.instructions.iter().flat_map(|(_, instruction)| instruction.exits().0).copied();
-    let targets: FxHashSet<Pc> = jumps.chain(code.handlers.iter().map(|handler| handler.target)).collect();
+    let targets: FxHashSet<Pc> = jumps.chain(code.handlers.iter().map(|(_, handler)| handler.target)).collect();
     let mut returned = None;
     for pair in code.instructions.windows(2) {
         match *pair {

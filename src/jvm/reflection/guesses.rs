@@ -17,6 +17,7 @@ use crate::jvm::classes::{Class, ClassId, Classes, Flags, MemberId, Origin};
 use crate::jvm::descriptor;
 use crate::jvm::ledger::Ledger;
 use crate::jvm::models::synthetic::ANY;
+use crate::walk::reach;
 
 /// A type with more subtypes in the libraries says nothing about them.
 const MOST_LIBRARY_SUBTYPES: usize = 8;
@@ -39,6 +40,8 @@ pub(super) enum Wanted {
 enum Place {
     /// The result of a reflective call.
     Made(MemberId, Pc),
+    /// A value that is just one of some others.
+    Copy(MemberId, Value),
     Result(MemberId),
     Parameter(MemberId, u32),
     Field(MemberId),
@@ -90,26 +93,21 @@ impl Tracer<'_> {
         self.classes[method.class].origin == Origin::Jdk
     }
 
-    /// The nodes that a value is a plain copy of.
-    fn definitions(&self, value: Value) -> Vec<usize> {
-        let (graph, mut found, mut visited) = (&self.body.graph, vec![value.index()], 0);
-        while let Some(&node) = found.get(visited) {
-            let copied = match graph.ops[node] {
-                Op::Merge => &graph.inputs[node][..],
-                Op::Computed => &graph.inputs[node][..1],
-                _ => &[],
-            };
-            for input in copied {
-                found.extend((!found.contains(&input.index())).then_some(input.index()));
-            }
-            visited += 1;
-        }
-        found
+    /// The values that one is a plain copy of.
+    fn copied(&self, value: Value) -> impl Iterator<Item = Value> {
+        let inputs = &self.body.graph.inputs[value.index()];
+        let copied = match self.body.graph.ops[value.index()] {
+            Op::Merge => &inputs[..],
+            Op::Computed => &inputs[..1],
+            _ => &[],
+        };
+        copied.iter().copied()
     }
 
-    fn source(&self, node: usize) -> Option<Place> {
-        let method = self.body.method;
+    fn source(&self, value: Value) -> Option<Place> {
+        let (method, node) = (self.body.method, value.index());
         match self.body.graph.ops[node] {
+            Op::Merge | Op::Computed => Some(Place::Copy(method, value)),
             Op::Each { .. } => Some(Place::Made(method, self.body.graph.positions[node].pc)),
             Op::Call(call, _) if descriptor::result(&self.classes[call.method].descriptor) == ANY => {
                 if self.is_jdk(call.method) { self.handed() } else { Some(Place::Result(call.method)) }
@@ -142,8 +140,9 @@ impl Tracer<'_> {
             }
             Op::Each { action: Action::Invoke, .. } if self.in_application => {
                 // The methods come through a filter.
-                for lookup in graph.inputs[inputs[0].index()].iter().flat_map(|&methods| self.definitions(methods)) {
-                    if let Op::Reflect(aspect) = &graph.ops[lookup]
+                let methods = graph.inputs[inputs[0].index()].iter();
+                for lookup in methods.flat_map(|&methods| reach([methods], |value| self.copied(value))) {
+                    if let Op::Reflect(aspect) = &graph.ops[lookup.index()]
                         && let Aspect::Members(Query { name: Name::Is(name), .. }) = &**aspect
                     {
                         add(inputs[1], Some(Place::Receiver(name.clone())));
@@ -163,12 +162,16 @@ impl Ledger {
         }
         let tracer = Tracer { classes, body, in_application: origin == Origin::Application };
         let mut flow = |from, to| self.catalog.flows.next.entry(from).or_default().push(to);
+        let (mut untraced, mut is_traced) = (Vec::new(), vec![false; body.graph.ops.len()]);
         for node in 0..body.graph.ops.len() {
-            tracer.sinks(node, |value, sink| {
-                let Some(sink) = sink else { return };
-                let sources = tracer.definitions(value).into_iter().filter_map(|node| tracer.source(node));
-                sources.for_each(|source| flow(source, sink.clone()));
-            });
+            tracer.sinks(node, |value, sink| untraced.extend(sink.map(|sink| (value, sink))));
+            while let Some((value, sink)) = untraced.pop() {
+                let Some(source) = tracer.source(value) else { continue };
+                if !std::mem::replace(&mut is_traced[value.index()], true) {
+                    untraced.extend(tracer.copied(value).map(|input| (input, source.clone())));
+                }
+                flow(source, sink);
+            }
         }
         let member = &classes[method];
         if member.descriptor.contains(ANY)
@@ -222,7 +225,7 @@ fn suggested_by(classes: &Classes, place: &Place) -> Vec<ClassId> {
         &Place::Cast(class) => subtypes(classes, class),
         Place::Receiver(name) => {
             let declares = |&class: &ClassId| {
-                classes[class].origin != Origin::Jdk && classes[class].members.iter().any(|member| member.name == *name)
+                classes[class].origin != Origin::Jdk && classes.members_named(class, name).next().is_some()
             };
             classes.application.iter().copied().filter(|&class| classes.ancestors(class).iter().any(declares)).collect()
         }

@@ -18,7 +18,8 @@ use crate::jvm::descriptor;
 pub(super) const OTHER_CONSTANTS: &str = "<string constant>";
 /// A pattern that matches more classes says nothing about them.
 const MOST_MATCHES: usize = 256;
-
+/// Each `text += text` doubles a pattern. A longer one counts as an unknown string.
+const LONGEST_PATTERN: usize = 1024;
 /// Resources of libraries that name more library classes describe a framework, of which a program uses a small part.
 const MOST_IN_LIBRARY_RESOURCES: usize = 64;
 
@@ -150,6 +151,9 @@ impl BodyBuilder<'_> {
                     _ => joined.push('*'),
                 },
             }
+            if joined.len() > LONGEST_PATTERN {
+                return None;
+            }
         }
         // The one name of the JDK that matters and ends in anything, as `InetAddress` completes it.
         if self.in_jdk() && joined == "java.net.*" {
@@ -170,14 +174,12 @@ impl BodyBuilder<'_> {
             return None;
         }
         let mut pieces = Vec::new();
-        for (op, inputs) in self.graph.ops.iter().zip(&self.graph.inputs).skip(start.index()) {
-            match (op, inputs.iter().rposition(|&input| self.definition(input) == start)) {
-                (Op::Merge, _) | (_, None) => {}
-                (&Op::Call(call, _), Some(0)) => match (&*self.classes[call.method].name, &inputs[1..]) {
-                    (CONSTRUCTOR, [] | [Value::NONE]) => {}
-                    (CONSTRUCTOR | "append", &[piece]) => pieces.push(Piece::Computed(piece)),
-                    _ => return None,
-                },
+        for (op, inputs) in self.uses(start, Value::new(self.graph.ops.len()))? {
+            let Op::Call(call, _) = op else { return None };
+            match (&*self.classes[call.method].name, &inputs[1..]) {
+                (_, &[piece]) if self.definition(piece) == start => return None,
+                (CONSTRUCTOR, [] | [Value::NONE]) => {}
+                (CONSTRUCTOR | "append", &[piece]) => pieces.push(Piece::Computed(piece)),
                 _ => return None,
             }
         }

@@ -1,5 +1,7 @@
 //! The operations that reflective models add to a body, and what a body already knows of its values.
 
+use std::iter::successors;
+
 use super::aspects::Aspect;
 use super::relays::{Action, ClassAction};
 use super::subjects::{Members, Subject, View};
@@ -13,6 +15,7 @@ use crate::jvm::models::synthetic::{ANY, call_of, hidden_field};
 
 /// How far a value is followed back, so that long expressions cost little.
 const MOST_MERGES: usize = 32;
+const MOST_NODES: usize = 2048;
 
 /// A field in which the models keep what the JDK would.
 #[derive(Clone, Copy)]
@@ -52,15 +55,15 @@ impl BodyBuilder<'_> {
     /// Looks through the merges that only carry the stack past a conditional expression. Those of local variables
     /// have no inputs yet.
     pub(super) fn definition(&self, value: Value) -> Value {
-        let earliest = |mut value: Value| {
-            while let (Op::Merge, &[first, ..]) =
-                (&self.graph.ops[value.index()], &self.graph.inputs[value.index()][..])
-                && first < value
-            {
-                value = first;
-            }
-            value
+        let first_input = |value: &Value| match (&self.graph.ops[value.index()], &self.graph.inputs[value.index()][..])
+        {
+            (Op::Merge, &[first, ..]) if first < *value => Some(first),
+            _ => None,
         };
+        if first_input(&value).is_none() {
+            return value;
+        }
+        let earliest = |value| successors(Some(value), first_input).take(MOST_MERGES + 2).last().unwrap_or(value);
         let (found, mut merges, mut seen) = (earliest(value), vec![value], Vec::new());
         while let Some(merge) = merges.pop() {
             if merge != found && !seen.contains(&merge) {
@@ -112,10 +115,19 @@ impl BodyBuilder<'_> {
             Op::New(_) => {}
             _ => return None,
         }
-        let later = self.graph.ops.iter().zip(&self.graph.inputs).take(end.index()).skip(array.index());
-        let is_array = |value: &Value| self.definition(*value) == array;
-        let uses = later.filter(|(op, inputs)| !matches!(op, Op::Merge) && inputs.iter().any(is_array));
-        uses.map(|(op, inputs)| (matches!(op, Op::ArrayStore) && is_array(&inputs[0])).then(|| inputs[1])).collect()
+        let stored = |(op, inputs): (&Op, &[Value])| {
+            (matches!(op, Op::ArrayStore) && self.definition(inputs[0]) == array).then(|| inputs[1])
+        };
+        self.uses(array, end)?.map(stored).collect()
+    }
+
+    /// The statements before the node `end` that use a new object, unless that was made too long before.
+    pub(super) fn uses(&self, object: Value, end: Value) -> Option<impl Iterator<Item = (&Op, &[Value])>> {
+        let nodes = Some(object.index()..end.index()).filter(|nodes| nodes.len() <= MOST_NODES)?;
+        let statements = nodes.map(move |node| (&self.graph.ops[node], &self.graph.inputs[node][..]));
+        Some(statements.filter(move |(op, inputs)| {
+            !matches!(op, Op::Merge) && inputs.iter().any(|&input| self.definition(input) == object)
+        }))
     }
 
     pub(super) fn aspect(&mut self, aspect: Aspect, of: Value) -> Value {
