@@ -2,6 +2,7 @@
 //!
 //! A pointcut is judged by names and annotations. Whatever else it asks for is taken to hold.
 
+use super::beans::Bean;
 use super::generics::Generic;
 use super::marks::{Mark, Marks};
 use super::routines::Cell;
@@ -100,10 +101,8 @@ fn fits(pattern: &str, name: &str) -> bool {
 pub(super) fn weave(body: &mut BodyBuilder<'_>) {
     let (classes, method) = (body.classes, body.method);
     let container = classes.container();
-    let is_of_bean = || {
-        let mut exact = container.beans().filter(|bean| bean.is_exact());
-        exact.any(|bean| classes.is_subtype(bean.class, method.class)) || container.may_produce(classes, method.class)
-    };
+    let is_of_bean =
+        || container.beans_of_type(method.class).any(Bean::is_exact) || container.may_produce(classes, method.class);
     if container.advice.is_empty() || container.advice.iter().any(|it| it.aspect == method.class) || !is_of_bean() {
         return;
     }

@@ -2,7 +2,6 @@
 
 use super::generics::Generic;
 use super::marks::{Mark, Marks};
-use super::mentions::are_related;
 use super::routines::Cell;
 use super::supply::{self, Source, Supply};
 use super::{drivers, stand_ins, views};
@@ -91,13 +90,8 @@ impl Wish {
     pub fn beans(&self, body: &mut BodyBuilder<'_>, wanted: ClassId) -> (Value, bool) {
         let classes = body.classes;
         let has_type = |bean: &Bean| classes.is_subtype(bean.class, wanted);
-        let may_have_type = |bean: &&Bean| {
-            let is_hidden_by_missing = classes[wanted].origin == Origin::Missing
-                && classes.missing_ancestor(bean.class).is_some_and(|missing| are_related(classes, missing, wanted));
-            has_type(bean) || is_hidden_by_missing || !bean.is_exact() && classes.is_subtype(wanted, bean.class)
-        };
-        let components = classes.container().beans().filter(|bean| bean.kind == Kind::Component);
-        let mut beans: Vec<_> = components.filter(may_have_type).collect();
+        let mut beans = classes.container().beans_that_may_be(classes, wanted);
+        beans.retain(|bean| bean.kind == Kind::Component);
         let is_chosen = |bean: &&Bean| {
             bean.names.iter().any(|name| self.names.contains(name))
                 || bean.marks.written().iter().any(|annotation| self.qualifiers.contains(&annotation.class))

@@ -1,5 +1,7 @@
 //! Finds what containers and test runners manage, from annotations, supertypes and configuration files.
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aspects::Advice;
@@ -13,7 +15,7 @@ use super::mentions::{Mentions, are_related};
 use crate::error::Warning;
 use crate::facts::{Id, IdVec};
 use crate::jvm::annotations::Annotation;
-use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Flags, MemberId, OBJECT, Origin};
+use crate::jvm::classes::{CONSTRUCTOR, ClassId, Classes, Flags, MemberId, OBJECT, Origin, Subtypes};
 use crate::jvm::descriptor;
 use crate::wording::counted;
 
@@ -34,8 +36,11 @@ pub(in crate::jvm) struct Container {
     is_own: FxHashSet<ClassId>,
     constructed: FxHashMap<ClassId, BeanId>,
     beans_of_class: FxHashMap<ClassId, usize>,
-    /// The declared types of the beans that factories make.
-    produced: FxHashSet<ClassId>,
+    /// The beans by each type that their declared one has.
+    beans_by_type: FxHashMap<ClassId, Vec<BeanId>>,
+    /// The beans that factories make, by their declared type.
+    products: FxHashMap<ClassId, Vec<BeanId>>,
+    own_subtypes: OnceLock<Subtypes>,
 }
 
 impl Classes {
@@ -79,7 +84,6 @@ impl Container {
             let named = container.beans.values_mut().filter(|bean| bean.names.iter().any(|it| it == name));
             named.for_each(|bean| bean.callbacks.push(method.to_owned()));
         }
-        container.produced = container.beans().filter(|bean| !bean.is_exact()).map(|bean| bean.class).collect();
         container
     }
 
@@ -227,11 +231,33 @@ impl Container {
         }
         let id = BeanId::new(self.beans.len());
         self.beans.push(Bean { id, class, suffix, kind, recipe, names, marks, callbacks: Vec::new() });
+        classes.ancestors(class).iter().for_each(|&type_| self.beans_by_type.entry(type_).or_default().push(id));
+        if !self.beans[id].is_exact() {
+            self.products.entry(class).or_default().push(id);
+        }
         &mut self.beans[id]
     }
 
     pub(super) fn beans(&self) -> impl Iterator<Item = &Bean> {
         self.beans.as_slice().iter()
+    }
+
+    /// The beans whose declared type is `class` or a subtype.
+    pub(super) fn beans_of_type(&self, class: ClassId) -> impl Iterator<Item = &Bean> {
+        self.beans_by_type.get(&class).into_iter().flatten().map(|&id| &self.beans[id])
+    }
+
+    /// The beans whose objects may have the type, in order.
+    pub(super) fn beans_that_may_be(&self, classes: &Classes, wanted: ClassId) -> Vec<&Bean> {
+        let products = classes.ancestors(wanted).iter().filter_map(|type_| self.products.get(type_)).flatten();
+        let mut beans: Vec<_> = self.beans_of_type(wanted).chain(products.map(|&id| &self.beans[id])).collect();
+        if classes[wanted].origin == Origin::Missing {
+            let missing = |bean: &Bean| classes.missing_ancestor(bean.class);
+            beans.extend(self.beans().filter(|bean| missing(bean).is_some_and(|it| are_related(classes, it, wanted))));
+        }
+        beans.sort_by_key(|bean| bean.id);
+        beans.dedup_by_key(|bean| bean.id);
+        beans
     }
 
     pub(super) fn is_own(&self, class: ClassId) -> bool {
@@ -259,7 +285,7 @@ impl Container {
 
     /// Whether a factory may return objects of the class.
     pub(super) fn may_produce(&self, classes: &Classes, class: ClassId) -> bool {
-        classes.ancestors(class).iter().any(|ancestor| self.produced.contains(ancestor))
+        classes.ancestors(class).iter().any(|ancestor| self.products.contains_key(ancestor))
     }
 
     /// The annotated fields and methods that the class has from the application.
@@ -283,8 +309,9 @@ impl Container {
         if classes[declared].is_concrete() && !classes.ancestors(declared).iter().any(has_subtypes) {
             return vec![declared];
         }
-        let all = if by_caller { &classes.application } else { &self.own };
-        let fits = |&class: &ClassId| classes[class].is_concrete() && classes.is_subtype(class, declared);
-        all.iter().copied().filter(fits).collect()
+        if by_caller {
+            return classes.application_subtypes(declared).collect();
+        }
+        self.own_subtypes.get_or_init(|| classes.subtypes_among(&self.own)).of(&declared).to_vec()
     }
 }

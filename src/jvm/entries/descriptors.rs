@@ -6,6 +6,7 @@ use super::container::Container;
 use super::marks::Marks;
 use super::xml::{self, Element};
 use crate::error::Warning;
+use crate::groups::{Groups, grouped};
 use crate::jvm::classes::{ClassId, Classes, Flags, MemberId, Origin};
 use crate::jvm::descriptor;
 use crate::jvm::resources::Resource;
@@ -102,7 +103,8 @@ impl Descriptors {
             }
         }
         let beans: Vec<_> = self.files.iter().flat_map(|(place, elements)| BeanElement::all(place, elements)).collect();
-        beans.iter().for_each(|bean| bean.add(classes, &beans, container));
+        let by_name = grouped(beans.iter().flat_map(|&bean| bean.names().map(move |name| (name, bean))));
+        beans.iter().for_each(|bean| bean.add(classes, &by_name, container));
     }
 
     /// The name of a bean and of its method, for each task, listener or advice.
@@ -127,6 +129,8 @@ struct BeanElement<'a> {
     position: usize,
 }
 
+type ByName<'a> = Groups<&'a str, BeanElement<'a>>;
+
 /// How far `parent` and `factory-bean` are followed.
 const MAX_CHAIN: usize = 16;
 
@@ -149,18 +153,17 @@ impl<'a> BeanElement<'a> {
         ["id", "name"].into_iter().filter_map(move |attribute| self.get(attribute)).flat_map(words)
     }
 
-    fn referred(self, attribute: &str, all: &[BeanElement<'a>]) -> Option<BeanElement<'a>> {
-        let wanted = self.get(attribute)?;
-        all.iter().copied().find(|bean| bean.names().any(|name| name == wanted))
+    fn referred(self, attribute: &str, all: &ByName<'a>) -> Option<BeanElement<'a>> {
+        all.of(&self.get(attribute)?).first().copied()
     }
 
     /// The element itself and then the definitions that it inherits from.
-    fn lineage(self, all: &[BeanElement<'a>]) -> Vec<BeanElement<'a>> {
+    fn lineage(self, all: &ByName<'a>) -> Vec<BeanElement<'a>> {
         std::iter::successors(Some(self), |bean| bean.referred("parent", all)).take(MAX_CHAIN).collect()
     }
 
     /// The declared type, and the methods that may make the bean.
-    fn type_(self, classes: &Classes, all: &[BeanElement<'a>], depth: usize) -> Option<(ClassId, Vec<MemberId>)> {
+    fn type_(self, classes: &Classes, all: &ByName<'a>, depth: usize) -> Option<(ClassId, Vec<MemberId>)> {
         let lineage = self.lineage(all);
         let inherited = |attribute| lineage.iter().find_map(|bean| bean.get(attribute));
         let factory_bean =
@@ -197,7 +200,7 @@ impl<'a> BeanElement<'a> {
         names
     }
 
-    fn add(self, classes: &Classes, all: &[BeanElement<'a>], container: &mut Container) {
+    fn add(self, classes: &Classes, all: &ByName<'a>, container: &mut Container) {
         let is_template = self.get("abstract") == Some("true");
         let Some((class, factories)) = self.type_(classes, all, 0).filter(|_| !is_template) else { return };
         let lineage = self.lineage(all);

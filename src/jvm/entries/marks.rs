@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::{lists, with_javax};
 use crate::jvm::annotations::{Annotation, Declared};
@@ -207,10 +207,10 @@ impl Marks {
 
     pub fn new(classes: &Classes, mut annotations: Vec<Annotation>) -> Marks {
         let (written, mut marks, mut visited) = (annotations.len(), Vec::new(), 0);
+        let mut followed = FxHashSet::default();
         while let Some(class) = annotations.get(visited).map(|annotation| annotation.class) {
             marks.extend(marks_of(classes.internal_name(class)).map(|mark| (mark, visited)));
-            let is_first = annotations[..visited].iter().all(|earlier| earlier.class != class);
-            if is_first && classes.origin(class) != Origin::Jdk {
+            if classes.origin(class) != Origin::Jdk && followed.insert(class) {
                 annotations.extend(classes.annotations(class));
             }
             visited += 1;

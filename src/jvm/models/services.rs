@@ -144,9 +144,7 @@ fn bundle_family(classes: &Classes, base: &str) -> Vec<ClassId> {
         let locale = classes.internal_name(class).strip_prefix(base);
         locale.is_some_and(|locale| locale.is_empty() || locale.starts_with('_')) && classes.is_a(class, BUNDLE)
     };
-    let mut family: Vec<_> = classes.on_class_path().filter(is_member).collect();
-    family.sort_unstable_by_key(|&class| classes.internal_name(class));
-    family
+    classes.starting_with(base).filter(is_member).collect()
 }
 
 /// `ResourceBundle.getBundle`: a bundle of properties, or one of the classes that the name may stand for.

@@ -1,5 +1,7 @@
 //! The objects that `getAnnotation` gives: one for each annotation as it is written, holding its values.
 
+use rustc_hash::FxHashMap;
+
 use super::relays::{Action, ClassAction, Timing};
 use super::subjects::Subject;
 use crate::jvm::annotations::{Annotation, Element};
@@ -8,8 +10,6 @@ use crate::jvm::classes::{Class, ClassId, Classes, Content, Flags, Member, Membe
 use crate::jvm::descriptor;
 
 pub(super) const ANNOTATION: &str = "java/lang/annotation/Annotation";
-/// Defaults that hold annotations may form a cycle in a malformed class.
-const MOST_NESTED_DEFAULTS: usize = 4;
 
 /// The annotations of a subject or of its parameters, with the inherited and the repeated ones.
 pub(super) fn written_on(classes: &Classes, subject: &Subject, action: Action) -> Vec<Annotation> {
@@ -92,42 +92,61 @@ fn write_getter(body: &mut BodyBuilder<'_>) {
     body.give(value);
 }
 
+/// The value of each element that some annotation of a body leaves to its default.
+#[derive(Default)]
+struct Defaults {
+    values: FxHashMap<MemberId, Value>,
+    unwritten: Vec<(MemberId, Value)>,
+}
+
 impl BodyBuilder<'_> {
-    pub(super) fn annotation(&mut self, written: &Annotation) -> Value {
-        self.nested_annotation(written, 0)
+    /// The objects for some annotations. They share their defaults, which may hold each other.
+    pub(super) fn annotations(&mut self, written: &[Annotation]) -> Vec<Value> {
+        let mut defaults = Defaults::default();
+        let objects = written.iter().map(|written| self.annotation(written, &mut defaults)).collect();
+        while let Some((element, merge)) = defaults.unwritten.pop() {
+            if let Some(default) = self.classes.annotation_default(element) {
+                let value = self.value_of(element, &default, &mut defaults);
+                self.join(merge, value);
+            }
+        }
+        objects
     }
 
-    fn nested_annotation(&mut self, written: &Annotation, defaults: usize) -> Value {
+    fn annotation(&mut self, written: &Annotation, defaults: &mut Defaults) -> Value {
         let (classes, class) = (self.classes, implementation(self.classes, written.class));
         let object = self.allocate(class);
         for (id, element) in elements(classes, written.class) {
-            let given = written.elements.iter().find(|(name, _)| **name == *element.name).map(|(_, value)| value);
-            let default =
-                (given.is_none() && defaults < MOST_NESTED_DEFAULTS).then(|| classes.annotation_default(id)).flatten();
-            let Some(value) = given.or(default.as_ref()) else { continue };
-            let items = value.items().iter().map(|item| self.element(item, defaults + usize::from(given.is_none())));
-            let items: Vec<_> = items.collect();
-            let mut value = self.merge(&items);
-            let declared = descriptor::result(&element.descriptor);
-            if declared.starts_with('[') {
-                value = self.array_holding(classes.named(declared), &[value]);
-            }
+            let value = match written.elements.iter().find(|(name, _)| **name == *element.name) {
+                Some((_, given)) => self.value_of(id, given, defaults),
+                None => *defaults.values.entry(id).or_insert_with(|| {
+                    let merge = self.merge(&[]);
+                    defaults.unwritten.push((id, merge));
+                    merge
+                }),
+            };
             self.add(Op::Store(field_of(classes, class, element)), &[object, value]);
         }
         object
     }
 
-    fn element(&mut self, element: &Element, defaults: usize) -> Value {
+    fn value_of(&mut self, element: MemberId, given: &Element, defaults: &mut Defaults) -> Value {
+        let items: Vec<_> = given.items().iter().map(|item| self.element(item, defaults)).collect();
+        let (classes, value) = (self.classes, self.merge(&items));
+        let declared = descriptor::result(&classes[element].descriptor);
+        if declared.starts_with('[') { self.array_holding(classes.named(declared), &[value]) } else { value }
+    }
+
+    fn element(&mut self, element: &Element, defaults: &mut Defaults) -> Value {
         match element {
             Element::Primitive | Element::Array(_) => Value::NONE,
             Element::Text(text) => self.text(text),
             // A framework's own annotations name all that it could ever load.
             Element::Class(class) if self.merges_constants => self.class_object(*class),
             Element::Class(class) => self.loaded(Subject::Class(*class)),
-            Element::Annotation(nested) => self.nested_annotation(nested, defaults),
+            Element::Annotation(nested) => self.annotation(nested, defaults),
             Element::Enum(class, name) => {
-                let constant =
-                    self.classes.members(*class).find(|(_, member)| member.is(Flags::ENUM) && *member.name == **name);
+                let constant = self.classes.members_named(*class, name).find(|(_, member)| member.is(Flags::ENUM));
                 constant.map_or(Value::NONE, |(constant, _)| self.get_field(constant, Value::NONE))
             }
         }

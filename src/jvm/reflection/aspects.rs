@@ -237,20 +237,21 @@ impl Ledger {
         since: usize,
     ) {
         let mut found = vec![Subject::UnknownMember(query.sort, query.view)];
-        for &class in classes.application.iter().filter(|_| query.jdk_asker.is_none()) {
-            match query.name {
-                Name::Is(_) => found.extend(
-                    query.all(classes, class).into_iter().filter(|one| one.class() == class).map(Subject::Members),
-                ),
-                Name::Computed => self.members_by_constant(
-                    classes,
-                    (of, class),
-                    &Query { scope: Scope::Declared, ..query.clone() },
-                    text,
-                    since,
-                ),
-                Name::Like(_) | Name::Any => break,
+        match &query.name {
+            _ if query.jdk_asker.is_some() => {}
+            Name::Is(name) => {
+                for &class in self.catalog.declarers(classes, name).chunk_by(|a, b| a == b).map(|same| &same[0]) {
+                    let own = query.all(classes, class).into_iter().filter(|one| one.class() == class);
+                    found.extend(own.map(Subject::Members));
+                }
             }
+            Name::Computed => {
+                let query = Query { scope: Scope::Declared, ..query.clone() };
+                for &class in &classes.application {
+                    self.members_by_constant(classes, (of, class), &query, text, since);
+                }
+            }
+            Name::Like(_) | Name::Any => {}
         }
         self.add_aspects(classes, of, text, found, Mention::default(), None);
     }
@@ -277,11 +278,11 @@ fn related_classes(classes: &Classes, class: ClassId, aspect: &Aspect) -> Vec<Cl
         Aspect::Outer => name.rsplit_once('$').and_then(|(outer, _)| classes.find(outer)).into_iter().collect(),
         _ if classes[class].origin != Origin::Application => Vec::new(),
         _ => {
-            let is_nested = |&inner: &ClassId| {
-                let own_name = classes.internal_name(inner).strip_prefix(name).and_then(|rest| rest.strip_prefix('$'));
-                own_name.is_some_and(|own_name| !own_name.starts_with(char::is_numeric))
-            };
-            classes.application.iter().copied().filter(is_nested).collect()
+            let prefix = format!("{name}$");
+            let is_named =
+                |&inner: &ClassId| !classes.internal_name(inner)[prefix.len()..].starts_with(char::is_numeric);
+            let nested = classes.starting_with(&prefix).filter(is_named);
+            nested.filter(|&inner| classes.origin(inner) == Origin::Application).collect()
         }
     }
 }

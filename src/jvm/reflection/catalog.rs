@@ -2,6 +2,7 @@
 //!
 //! That only fills tables. Which subjects really arrive at a question is left to the solver.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,6 +15,7 @@ use super::nearness::{Region, can_load};
 use super::relays::{Action, Timing};
 use super::subjects::{Mention, Subject, Topic};
 use crate::facts::{Heap, Id, IdVec, Text, ids};
+use crate::groups::{Groups, grouped};
 use crate::jvm::classes::{ClassId, Classes, Origin};
 use crate::jvm::ledger::Ledger;
 
@@ -38,6 +40,13 @@ pub(in crate::jvm) enum Question {
     Action(Action),
 }
 
+impl Question {
+    /// Whether any string constant that turns up later may add to its answers.
+    fn takes_names(&self) -> bool {
+        matches!(self, Question::Aspect(Aspect::Members(query)) if query.name == Name::Computed && query.jdk_asker.is_none())
+    }
+}
+
 #[derive(Default)]
 pub(in crate::jvm) struct Catalog {
     pub(super) entries: IdVec<EntryId, Entry>,
@@ -53,6 +62,7 @@ pub(in crate::jvm) struct Catalog {
     member_patterns: Vec<EntryId>,
     /// For each class, how many of those have been tried on it, and the ones that match a member.
     matching_patterns: FxHashMap<ClassId, (usize, Vec<EntryId>)>,
+    declarers: OnceCell<Groups<Box<str>, ClassId>>,
     newest_name: Option<EntryId>,
     pub(super) names_no_class: Option<EntryId>,
     pub(super) allocated_by_application: FxHashSet<ClassId>,
@@ -93,6 +103,12 @@ impl Catalog {
         found.sort_unstable();
         found.dedup();
         found
+    }
+
+    /// The application's classes that declare a member of that name, once for each such member.
+    pub(super) fn declarers(&self, classes: &Classes, name: &str) -> &[ClassId] {
+        let members = classes.application.iter().flat_map(|&class| classes.members(class));
+        self.declarers.get_or_init(|| grouped(members.map(|(id, it)| (it.name.clone(), id.class)))).of(&name.into())
     }
 
     pub(super) fn add_writer(&mut self, id: EntryId, writer: Region) {
@@ -238,8 +254,10 @@ impl Ledger {
             let old_instances = std::mem::replace(&mut self.catalog.settled_instances, instances);
             let has_new_names = self.catalog.newest_name.is_some_and(|name| name.index() >= since);
             let unsettled = std::mem::take(&mut self.catalog.unsettled);
-            let settled: Vec<_> =
-                self.catalog.entries.iter().filter(|(_, entry)| entry.is_settled).map(|(id, _)| id).collect();
+            // This runs once for each link of a chain of calls, and mostly has nothing to ask of the old entries.
+            let asks_again = !new.is_empty() || has_new_names && old.iter().any(|(it, _)| it.takes_names());
+            let settled = self.catalog.entries.iter().take_while(|_| asks_again).filter(|(_, entry)| entry.is_settled);
+            let settled: Vec<_> = settled.map(|(id, _)| id).collect();
             unsettled.iter().for_each(|&id| self.catalog.entries[id].is_settled = true);
 
             self.meet(classes, &questions, &unsettled);
@@ -253,9 +271,7 @@ impl Ledger {
                         }
                     }
                     Question::Aspect(Aspect::Guess(guess)) => self.answer_guess(classes, guess, *text),
-                    Question::Aspect(Aspect::Members(query))
-                        if is_old && has_new_names && query.name == Name::Computed && query.jdk_asker.is_none() =>
-                    {
+                    Question::Aspect(Aspect::Members(query)) if is_old && has_new_names && question.takes_names() => {
                         for &id in &settled {
                             match self.catalog.entries[id].subject {
                                 Subject::Class(class) => self.members(classes, (id, class), query, *text, since),

@@ -54,15 +54,10 @@ impl Pattern {
     pub(super) fn classes(&self, classes: &Classes) -> Option<Vec<ClassId>> {
         let internal = Pattern::new(&self.0.replace('.', "/"));
         let prefix = internal.0.split('*').next().unwrap_or_default();
-        let matches = |&class: &ClassId| {
-            let name = classes.internal_name(class);
-            name.starts_with(prefix) && internal.matches(name)
-        };
-        let found: Vec<_> = if prefix.contains('/') {
-            classes.on_class_path().filter(matches).collect()
-        } else {
-            classes.outside_jdk().map(|(class, _)| class).filter(matches).collect()
-        };
+        let is_offered = |&class: &ClassId| prefix.contains('/') || classes.origin(class) != Origin::Jdk;
+        let matches = |&class: &ClassId| internal.matches(classes.internal_name(class));
+        let found = classes.starting_with(prefix).filter(is_offered).filter(matches);
+        let found: Vec<_> = found.take(MOST_MATCHES + 1).collect();
         (found.len() <= MOST_MATCHES).then_some(found)
     }
 }

@@ -1,5 +1,7 @@
 //! Dynamic proxies: a synthetic class for the interfaces, whose methods call the invocation handler.
 
+use rustc_hash::FxHashSet;
+
 use super::relays::{Action, ClassAction, Timing};
 use super::subjects::{Members, Sort, Subject, View};
 use crate::jvm::body::{BodyBuilder, Op, Value};
@@ -30,14 +32,12 @@ fn proxy_class(classes: &Classes, interfaces: &[ClassId]) -> ClassId {
     classes.define(&name, || {
         let object = classes.named(OBJECT);
         let owners = [&object].into_iter().chain(interfaces.iter().flat_map(|&interface| classes.ancestors(interface)));
-        let mut members: Vec<Member> = Vec::new();
+        let (mut members, mut signatures) = (Vec::new(), FxHashSet::default());
         for (id, method) in owners.flat_map(|&owner| classes.members(owner)) {
-            let is_new =
-                || !members.iter().any(|known| known.name == method.name && known.descriptor == method.descriptor);
             if Sort::of(method) == Sort::Method
                 && method.is(Flags::PUBLIC)
                 && !method.is(Flags::STATIC | Flags::FINAL)
-                && is_new()
+                && signatures.insert((&method.name, &method.descriptor))
             {
                 let forward = Content::Model(Box::new(move |body| body.forward_to_handler(id)));
                 members.push(Member::new(&method.name, &method.descriptor, Flags::PUBLIC, forward));

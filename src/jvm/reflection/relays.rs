@@ -153,9 +153,7 @@ impl Action {
                 };
                 ids.iter().map(use_member).collect()
             }
-            _ => {
-                annotations::written_on(classes, subject, self).iter().map(|written| body.annotation(written)).collect()
-            }
+            _ => body.annotations(&annotations::written_on(classes, subject, self)),
         };
         body.merge(&results)
     }
