@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::bytecode::{Invoke, Pc};
 use super::class_file::Malformed;
 use super::classes::{CONSTRUCTOR, ClassId, Classes, Content, Flags, MemberId, OBJECT, Origin};
+use super::fills::Fills;
 use super::naming::{LocalNames, SourceLocals};
 use super::reflection::{Action, Aspect, Subject};
 use super::{descriptor, naming, simplify};
@@ -168,6 +169,7 @@ pub(super) struct BodyBuilder<'a> {
     pub position: Position,
     pub locals: SourceLocals,
     pub graph: Graph,
+    pub fills: Fills,
     /// Whether the string constants that name nothing become one object.
     pub merges_constants: bool,
     size: usize,
@@ -186,6 +188,7 @@ impl<'a> BodyBuilder<'a> {
             position: Position { pc: 0, line },
             locals: SourceLocals::default(),
             graph: Graph::default(),
+            fills: Fills::default(),
             merges_constants: classes[method.class].origin != Origin::Application,
             size: 0,
             handlers: Vec::new(),

@@ -16,6 +16,7 @@ mod descriptor;
 mod emit;
 mod entries;
 mod entry_names;
+mod fills;
 mod flow;
 mod heaps;
 mod hierarchy;

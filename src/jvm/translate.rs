@@ -128,6 +128,12 @@ impl Translator<'_, '_> {
             let next = code.instructions.get(position + 1).map_or(code.length, |next| next.0);
             self.instruction(id, instruction, next)?;
             self.body.check_size()?;
+            if let Instruction::NewArrayOf(_) = instruction
+                && let [.., (_, Instruction::Integer(length))] = code.instructions[block.instructions.start..position]
+                && let Some(&array) = self.stack.last()
+            {
+                self.body.fills.note_new(array, length);
+            }
         }
         let mut stack = std::mem::take(&mut self.stack);
         block.successors.iter().try_for_each(|&successor| self.enter(successor, &stack))?;
@@ -195,7 +201,13 @@ impl Translator<'_, '_> {
                 self.pop(pops)?;
                 self.push(Value::NONE, pushes);
             }
-            Instruction::Integer(_) => self.stack.push(Value::NONE),
+            Instruction::Integer(index) => {
+                if let Some(&top) = self.stack.last().filter(|&&top| top != Value::NONE) {
+                    let top = self.body.definition(top);
+                    self.body.fills.note_index(top, index);
+                }
+                self.stack.push(Value::NONE);
+            }
             Instruction::Load(slot) => {
                 let value = self.slots.read(self.body, block, slot);
                 self.scopes.read(slot, self.body.position, value);

@@ -2,8 +2,7 @@
 //!
 //! That only fills tables. Which subjects really arrive at a question is left to the solver.
 
-use std::cell::OnceCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,7 +61,7 @@ pub(in crate::jvm) struct Catalog {
     member_patterns: Vec<EntryId>,
     /// For each class, how many of those have been tried on it, and the ones that match a member.
     matching_patterns: FxHashMap<ClassId, (usize, Vec<EntryId>)>,
-    declarers: OnceCell<Groups<Box<str>, ClassId>>,
+    declarers: OnceLock<Groups<Box<str>, ClassId>>,
     newest_name: Option<EntryId>,
     pub(super) names_no_class: Option<EntryId>,
     pub(super) allocated_by_application: FxHashSet<ClassId>,

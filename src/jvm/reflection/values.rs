@@ -54,7 +54,7 @@ impl BodyBuilder<'_> {
 
     /// Looks through the merges that only carry the stack past a conditional expression. Those of local variables
     /// have no inputs yet.
-    pub(super) fn definition(&self, value: Value) -> Value {
+    pub(in crate::jvm) fn definition(&self, value: Value) -> Value {
         let first_input = |value: &Value| match (&self.graph.ops[value.index()], &self.graph.inputs[value.index()][..])
         {
             (Op::Merge, &[first, ..]) if first < *value => Some(first),
@@ -110,15 +110,14 @@ impl BodyBuilder<'_> {
     /// The same, as it was when the node `end` was added.
     pub(super) fn listed_before(&self, array: Value, end: Value) -> Option<Vec<Value>> {
         let array = self.definition(array);
-        match self.graph.ops[array.index()] {
-            Op::Nothing => return Some(Vec::new()),
-            Op::New(_) => {}
-            _ => return None,
+        if array == Value::NONE {
+            return Some(Vec::new());
         }
+        let length = self.fills.length_if_filled(array)?;
         let stored = |(op, inputs): (&Op, &[Value])| {
             (matches!(op, Op::ArrayStore) && self.definition(inputs[0]) == array).then(|| inputs[1])
         };
-        self.uses(array, end)?.map(stored).collect()
+        self.uses(array, end)?.map(stored).collect::<Option<Vec<_>>>().filter(|elements| elements.len() == length)
     }
 
     /// The statements before the node `end` that use a new object, unless that was made too long before.

@@ -21,10 +21,26 @@ class Bean {
     public void fail() { throw new Oops(); }
 }
 class Suite { void first() {} void second() {} }
+class Model { public void pair(Part part, Spare spare) {} }
+class Twin { public void pair(Part part, Spare spare) {} public void turned(Part part, Spare spare) {} public void again(Spare spare) {} }
 enum Colour { RED { void paint() {} }; void paint() {} }
 
 class Main {
     static void run(Object target, String name) throws Exception { target.getClass().getMethod(name).invoke(target); }
+
+    // The types are no array initialiser's, so they narrow nothing.
+    static void withComputedTypes() throws Exception {
+        Method model = Model.class.getMethod("pair", Part.class, Spare.class);
+        Twin.class.getMethod("pair", model.getParameterTypes()).invoke(new Twin(), null, null);
+        Class<?>[] backwards = new Class<?>[2];
+        backwards[1] = Spare.class;
+        backwards[0] = Part.class;
+        Twin.class.getMethod("turned", backwards).invoke(new Twin(), null, null);
+        Class<?>[] reused = { Part.class };
+        reused[0] = Spare.class;
+        Twin.class.getMethod("again", reused).invoke(new Twin(), (Object) null);
+        //? reachable Twin.pair, Twin.turned, Twin.again
+    }
 
     public static void main(String[] args) throws Exception {
         Part given = new Part(); // @part
@@ -42,6 +58,7 @@ class Main {
         Object shared = Bean.class.getDeclaredField("spare").get(null);
         //? shared -> {spare}
         run(bean, "passed");
+        withComputedTypes();
         bean.getClass().getMethod("set" + (args.length > 0 ? args[0] : "Size"), int.class).invoke(bean, 3);
         Method count = Bean.class.getDeclaredMethod("count");
         count.setAccessible(true);
