@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use pointsto::Solver;
@@ -11,14 +10,17 @@ use pointsto::input::{Inputs, Program};
 use pointsto::jvm::{Jdk, Options};
 use tempfile::TempDir;
 
-use crate::support::{assert_refused, classes_of, extract, files_under, programs, rows, solve, tests, without_jdk};
+use crate::assembler::{Entry, jar, text};
+use crate::support::{
+    assert_refused, assert_warns, classes_of, extract, files_under, programs, rows, solve, tests, without_jdk,
+    write_jar,
+};
 
 tests!(
     every_packaging_gives_the_same_facts,
     a_bundle_has_its_classes_as_the_application_and_its_jars_as_libraries,
     a_boot_jar_keeps_the_order_of_its_libraries,
     a_multi_release_jar_follows_the_jdk,
-    archives_nest_and_inflate_within_limits,
     components_are_found_in_scanned_libraries,
     configuration_that_cannot_be_used_is_named_in_a_warning,
     a_named_handler_gets_its_bean,
@@ -32,7 +34,6 @@ tests!(
     entries_may_be_abbreviated,
     missing_classes_are_named_in_a_warning,
     bad_inputs_are_refused,
-    a_truncated_image_is_refused,
     more_is_translated_on_request,
     facts_with_the_jdk_are_well_formed_on_any_number_of_threads,
 );
@@ -41,7 +42,7 @@ const MANIFEST: &str = "META-INF/MANIFEST.MF";
 const IDENTITY_MAIN: &str = "<identity.Main: void main(java.lang.String[])>";
 
 /// The classes of a program that `keep` accepts, as entries of an archive under `root`.
-fn entries(program: &str, root: &str, keep: impl Fn(&str) -> bool) -> Vec<(String, Vec<u8>)> {
+fn entries(program: &str, root: &str, keep: impl Fn(&str) -> bool) -> Vec<Entry> {
     let entry = |file: PathBuf| {
         let name = file.file_name()?.to_str().filter(|name| keep(name))?;
         Some((format!("{root}{program}/{name}"), fs::read(&file).unwrap()))
@@ -49,18 +50,8 @@ fn entries(program: &str, root: &str, keep: impl Fn(&str) -> bool) -> Vec<(Strin
     files_under(&classes_of(program)).into_iter().filter_map(entry).collect()
 }
 
-fn write_jar(path: &Path, entries: &[(String, Vec<u8>)]) -> PathBuf {
-    let mut jar = zip::ZipWriter::new(fs::File::create(path).unwrap());
-    for (name, bytes) in entries {
-        jar.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        jar.write_all(bytes).unwrap();
-    }
-    jar.finish().unwrap();
-    path.to_owned()
-}
-
-fn write_jmod(path: &Path, entries: &[(String, Vec<u8>)]) -> PathBuf {
-    fs::write(path, [b"JM\x01\x00", &fs::read(write_jar(path, entries)).unwrap()[..]].concat()).unwrap();
+fn write_jmod(path: &Path, entries: &[Entry]) -> PathBuf {
+    fs::write(path, [b"JM\x01\x00", &jar(entries)[..]].concat()).unwrap();
     path.to_owned()
 }
 
@@ -84,18 +75,13 @@ fn every_packaging_gives_the_same_facts() {
     }
 }
 
-fn text(path: &str, text: &str) -> (String, Vec<u8>) {
-    (path.to_owned(), text.into())
-}
-
 /// A jar as an entry of another.
-fn nested(path: &str, entries: &[(String, Vec<u8>)]) -> (String, Vec<u8>) {
-    let folder = TempDir::new().unwrap();
-    (path.to_owned(), fs::read(write_jar(&folder.path().join("nested.jar"), entries)).unwrap())
+fn nested(path: &str, entries: &[Entry]) -> Entry {
+    (path.to_owned(), jar(entries))
 }
 
 /// The entries as an archive of that name, and as the folder that it unpacks to.
-fn packed_and_unpacked(folder: &TempDir, name: &str, entries: &[(String, Vec<u8>)]) -> [PathBuf; 2] {
+fn packed_and_unpacked(folder: &TempDir, name: &str, entries: &[Entry]) -> [PathBuf; 2] {
     let unpacked = folder.path().join(name.replace('.', "-"));
     for (path, bytes) in entries {
         fs::create_dir_all(unpacked.join(path).parent().unwrap()).unwrap();
@@ -165,29 +151,6 @@ fn a_multi_release_jar_follows_the_jdk() {
     }
 }
 
-fn archives_nest_and_inflate_within_limits() {
-    let folder = TempDir::new().unwrap();
-    let mut inner = entries("identity", "", |_| true);
-    for _ in 0..3 {
-        inner = vec![nested("inner.jar", &inner)];
-    }
-    assert!(!rows_of(&without_jdk(write_jar(&folder.path().join("four.jar"), &inner))).is_empty());
-    let five = write_jar(&folder.path().join("five.jar"), &[nested("inner.jar", &inner)]);
-    assert_refused(&without_jdk(five), &["five.jar!/inner.jar!/", "limit of 4"]);
-
-    // The sizes are judged before anything is inflated, so it is enough to claim them.
-    let claiming = |name: &str, extension: &str, count: usize, size: u32| {
-        let entries: Vec<_> = (0..count).map(|number| text(&format!("{number}.{extension}"), "")).collect();
-        let mut bytes = nested(name, &entries).1;
-        let headers: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"PK\x01\x02")).collect();
-        headers.into_iter().for_each(|at| bytes[at + 24..][..4].copy_from_slice(&size.to_le_bytes()));
-        fs::write(folder.path().join(name), bytes).unwrap();
-        without_jdk(folder.path().join(name))
-    };
-    assert_refused(&claiming("many.jar", "class", 40, 60 << 20), &["many.jar!/", "2 GiB"]);
-    assert_refused(&claiming("large.ear", "jar", 1, 600 << 20), &["large.ear!/0.jar", "512 MiB"]);
-}
-
 fn components_are_found_in_scanned_libraries() {
     let folder = TempDir::new().unwrap();
     let mut boot = entries("spring_boot", "BOOT-INF/classes/", |name| name != "Home.class");
@@ -209,9 +172,7 @@ fn configuration_that_cannot_be_used_is_named_in_a_warning() {
     for (path, contents, problem) in cases {
         let mut war = entries("identity", "WEB-INF/classes/", |_| true);
         war.extend([text(path, contents), text("data.xml", "<data><broken></data>")]);
-        let extraction = extract(&without_jdk(write_jar(&folder.path().join("site.war"), &war)));
-        let warnings: Vec<_> = extraction.warnings().iter().map(ToString::to_string).collect();
-        assert!(matches!(&warnings[..], [only] if only.contains(path) && only.contains(problem)), "{warnings:?}");
+        assert_warns(&without_jdk(write_jar(&folder.path().join("site.war"), &war)), &[path, problem]);
     }
 }
 
@@ -333,7 +294,7 @@ fn missing_classes_are_named_in_a_warning() {
 fn bad_inputs_are_refused() {
     let folder = TempDir::new().unwrap();
     assert_refused(&without_jdk(folder.path()), &["no class"]);
-    let jar = fs::read(write_jar(&folder.path().join("whole.jar"), &entries("identity", "", |_| true))).unwrap();
+    let jar = jar(&entries("identity", "", |_| true));
     let cases: [(&str, &[u8], &str); 4] = [
         ("half.jar", &jar[..jar.len() / 2], "cut short"),
         ("empty.jar", b"", "as a jar"),
@@ -344,30 +305,11 @@ fn bad_inputs_are_refused() {
         fs::write(folder.path().join(name), bytes).unwrap();
         assert_refused(&without_jdk(folder.path().join(name)), &[name, problem]);
     }
-    let huge = write_jar(&folder.path().join("huge.jar"), &[("Huge.class".to_owned(), vec![0; 65 << 20])]);
-    assert_refused(&without_jdk(huge), &["huge.jar!/Huge.class", "64 MiB"]);
     assert_refused(&without_jdk(folder.path().join("absent.jar")), &["absent.jar"]);
     assert_refused(
         &Options { jdk: Jdk::Home(folder.path().to_owned()), ..without_jdk(classes_of("identity")) },
         &["no JDK"],
     );
-}
-
-fn a_truncated_image_is_refused() {
-    // An image with one resource: a header, two tables of one word, a location, strings, and four bytes of data.
-    let location = [2 << 3, 1, 3 << 3, 3, 4 << 3, 5, 7 << 3, 4, 0];
-    let strings = b"\0a\0B\0class\0";
-    let words = [0xCAFE_DADA, 1 << 16, 0, 1, 1, location.len() as u32, strings.len() as u32, 0, 0];
-    let image = [words.map(u32::to_le_bytes).as_flattened(), &location, strings, b"data"].concat();
-    let home = TempDir::new().unwrap();
-    fs::create_dir(home.path().join("lib")).unwrap();
-    let options = Options { jdk: Jdk::Home(home.path().to_owned()), ..without_jdk(classes_of("identity")) };
-    for length in 0..image.len() {
-        fs::write(home.path().join("lib/modules"), &image[..length]).unwrap();
-        assert_refused(&options, &["cut short", "modules"]);
-    }
-    fs::write(home.path().join("lib/modules"), &image).unwrap();
-    assert!(!extract(&options).facts().entry.is_empty());
 }
 
 fn more_is_translated_on_request() {

@@ -1,11 +1,14 @@
 //! Tests of the JVM front end: a test for each annotated program under `programs/`, and tests of its inputs.
 
 mod annotated;
+mod assembler;
 mod bootstraps;
 mod class_bytes;
 #[path = "../common/mod.rs"]
 mod common;
 mod inputs;
+mod large_methods;
+mod limits;
 mod support;
 mod taint;
 mod toolchain;
@@ -26,7 +29,7 @@ fn main() {
         })
     };
     let with_jdk = inputs::TESTS.iter().chain(taint::TESTS).map(trial).map(|trial| trial.with_ignored_flag(!has_jdk));
-    let trials =
-        annotated::trials().chain(with_jdk).chain(class_bytes::TESTS.iter().chain(bootstraps::TESTS).map(trial));
+    let by_hand = [class_bytes::TESTS, bootstraps::TESTS, large_methods::TESTS, limits::TESTS];
+    let trials = annotated::trials().chain(with_jdk).chain(by_hand.into_iter().flatten().map(trial));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
