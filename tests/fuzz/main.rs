@@ -14,6 +14,7 @@ mod common;
 mod doop_files;
 mod driver;
 mod facts;
+mod jvm;
 mod llvm;
 mod notation;
 mod results;
