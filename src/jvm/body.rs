@@ -90,7 +90,7 @@ pub(super) enum Op {
         channel: LocalChannel,
         at: Option<Value>,
     },
-    /// The receiver. A call whose callee is left untranslated, since a model does its work.
+    /// The receiver, and perhaps some arguments. A call whose callee is left untranslated, since a model does its work.
     Replaced(Call),
     /// The value.
     Cast(ClassId),
@@ -107,6 +107,11 @@ pub(super) enum Op {
     ArrayLoad,
     /// The array and the value.
     ArrayStore,
+    /// The base, unless the field is static. Reads or writes a `char` or `byte`, in an array if there is no field.
+    Char {
+        field: Option<MemberId>,
+        is_write: bool,
+    },
     /// The receiver and then every argument.
     Call(Call, LocalChannel),
     /// The value.

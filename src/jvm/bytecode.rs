@@ -37,6 +37,10 @@ pub(super) enum Instruction {
     Store(Slot),
     ArrayLoad,
     ArrayStore,
+    /// Reads or writes an element of an array of `char` or `byte`.
+    CharElement {
+        is_write: bool,
+    },
     /// Copies the `count` top slots to beneath `under` more.
     Dup {
         count: u8,
@@ -234,10 +238,10 @@ fn reduce(instruction: RawInstruction<'_>, pc: Pc, code: &[u8]) -> Result<Instru
         I2L | I2D | F2L | F2D => Plain(1, 2),
         Pop2 | LStore { .. } | LStoreW { .. } | LStore0 | LStore1 | LStore2 | LStore3
         | DStore { .. } | DStoreW { .. } | DStore0 | DStore1 | DStore2 | DStore3 => Plain(2, 0),
-        IALoad | FALoad | BALoad | CALoad | SALoad | IAdd | ISub | IMul | IDiv | IRem | IShL | IShR | IUShR | IAnd | IOr
+        IALoad | FALoad | SALoad | IAdd | ISub | IMul | IDiv | IRem | IShL | IShR | IUShR | IAnd | IOr
         | IXor | FAdd | FSub | FMul | FDiv | FRem | FCmpL | FCmpG | L2I | L2F | D2I | D2F => Plain(2, 1),
         LALoad | DALoad | LNeg | DNeg | L2D | D2L => Plain(2, 2),
-        IAStore | FAStore | BAStore | CAStore | SAStore => Plain(3, 0),
+        IAStore | FAStore | SAStore => Plain(3, 0),
         LShL | LShR | LUShR => Plain(3, 2),
         LAStore | DAStore => Plain(4, 0),
         LCmp | DCmpL | DCmpG => Plain(4, 1),
@@ -251,6 +255,8 @@ fn reduce(instruction: RawInstruction<'_>, pc: Pc, code: &[u8]) -> Result<Instru
         AStore0 => Store(0), AStore1 => Store(1), AStore2 => Store(2), AStore3 => Store(3),
         AALoad => Instruction::ArrayLoad,
         AAStore => Instruction::ArrayStore,
+        BALoad | CALoad => Instruction::CharElement { is_write: false },
+        BAStore | CAStore => Instruction::CharElement { is_write: true },
         Dup => dup(1, 0), DupX1 => dup(1, 1), DupX2 => dup(1, 2),
         Dup2 => dup(2, 0), Dup2X1 => dup(2, 1), Dup2X2 => dup(2, 2),
         Swap => Instruction::Swap,

@@ -116,11 +116,19 @@ impl BodyWriter<'_> {
                 row!(reflective_call(input(0), self.ledger.ask(classes, Question::Action(action)), site, method));
                 self.pass(site, node, vars, channel);
             }
-            Op::Replaced(call) if call.kind == Invoke::Static => {
-                row!(scall(self.ledger.method(classes, call.method), self.site(node), method));
-            }
             Op::Replaced(call) => {
-                row!(special_call(input(0), self.ledger.method(classes, call.method), self.site(node), method))
+                let (target, site) = (self.ledger.method(classes, call.method), self.site(node));
+                match call.kind {
+                    Invoke::Static => row!(scall(target, site, method)),
+                    Invoke::Special | Invoke::Virtual => row!(special_call(input(0), target, site, method)),
+                }
+                let names = inputs[1..].iter().zip(0..).filter(|(name, _)| **name != Value::NONE);
+                self.ledger.facts.modelled_value.extend(names.map(|(&name, index)| (site, var(name), Some(index))));
+            }
+            Op::Char { field, is_write } => {
+                let row =
+                    (method, inputs.first().map(|&base| var(base)), field.map(|it| self.ledger.field(classes, it)));
+                if is_write { self.ledger.facts.char_store.push(row) } else { self.ledger.facts.char_load.push(row) }
             }
             Op::Cast(class) => row!(cast(to(), input(0), self.ledger.type_(classes, class))),
             Op::Filter(class) => row!(filter(to(), input(0), self.ledger.type_(classes, class))),

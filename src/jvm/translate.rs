@@ -226,6 +226,13 @@ impl Translator<'_, '_> {
                 let (value, array) = (self.pop_reference()?, self.pop(2_usize)?);
                 self.body.add(Op::ArrayStore, &[array, value]);
             }
+            Instruction::CharElement { is_write } => {
+                let array = self.pop(2 + usize::from(is_write))?;
+                if !self.body.in_jdk() {
+                    self.body.add(Op::Char { field: None, is_write }, &[array]);
+                }
+                self.push(Value::NONE, !is_write);
+            }
             Instruction::Dup { count, under } => {
                 let beneath = self.top(count + under)?;
                 self.stack.extend_from_within(self.top(count)?..);
@@ -297,10 +304,15 @@ impl Translator<'_, '_> {
         let is_reference = descriptor::is_reference(&named.descriptor);
         let stored = if is_write { self.pop(slots)? } else { Value::NONE };
         let base = if is_static { Value::NONE } else { self.pop_reference()? };
+        let classes = self.body.classes;
+        let resolve = || classes.resolve_field(classes.named(&named.class), &named.name, &named.descriptor);
+        // Text passes through these, which taint follows. It has models of its own for the JDK.
+        if matches!(&*named.descriptor, "C" | "B") && !self.body.in_jdk() {
+            self.body.add(Op::Char { field: Some(resolve()), is_write }, (!is_static).then_some(base).as_slice());
+        }
         let mut loaded = Value::NONE;
         if is_reference || is_static {
-            let classes = self.body.classes;
-            let field = classes.resolve_field(classes.named(&named.class), &named.name, &named.descriptor);
+            let field = resolve();
             self.body.note_if_absent(field, None);
             if is_static {
                 self.body.add(Op::Initialize(field.class), &[]);

@@ -5,9 +5,12 @@ use std::fs;
 use pointsto::jvm::{Extraction, Options};
 
 use crate::assembler::*;
-use crate::support::{assert_refused, assert_warns, held, main_class, saved, tests, with_main, write_jar};
+use crate::support::{
+    assert_refused, assert_warns, extract, held, main_class, rows, saved, tests, with_main, write_jar,
+};
 
 tests!(
+    characters_and_looked_up_names_are_in_the_facts,
     subroutines_keep_their_callers_apart,
     bad_code_names_its_method,
     bad_declarations_are_refused,
@@ -41,6 +44,26 @@ fn subroutines_keep_their_callers_apart() {
     let (_folder, options) = saved(&[with_subroutine()]);
     for (number, name) in FIELDS.iter().enumerate() {
         assert_eq!(held(&options, name), [format!("{MAIN}/new java.lang.Object/{number}")]);
+    }
+}
+
+fn characters_and_looked_up_names_are_in_the_facts() {
+    const CALOAD: u8 = 0x34;
+    let (mut class, _) = main_class();
+    let code = [
+        vec![ALOAD_0, ICONST_0, CALOAD],
+        class.op(PUTSTATIC, "Main.letter:C"),
+        vec![ALOAD_0],
+        class.op(INVOKESTATIC, "java/lang/Class.forName(Ljava/lang/String;)Ljava/lang/Class;"),
+        vec![RETURN],
+    ];
+    let rows = rows(extract(&saved(&[with_main(class, &code.concat(), &[])]).1).facts());
+    for row in [
+        "CharLoad(@, @/$arg0, )",
+        "CharStore(@, , <Main: char letter>)",
+        "ModelledValue(@/java.lang.Class.forName/0, @/$arg0, 0)",
+    ] {
+        assert!(rows.contains(&row.replace('@', MAIN)), "{row} is not among {rows:#?}");
     }
 }
 
@@ -108,7 +131,8 @@ fn a_damaged_class_that_no_code_names_gets_a_warning() {
     ];
     for (call, damaged) in calls {
         let (mut class, _) = main_class();
-        let code = [class.op(LDC_W, "Main"), class.op(INVOKESTATIC, call), vec![RETURN]].concat();
+        let next = class.op(INVOKEVIRTUAL, &format!("java/util/ServiceLoader.next(){ANY}"));
+        let code = [class.op(LDC_W, "Main"), class.op(INVOKESTATIC, call), next, vec![RETURN]].concat();
         let (folder, options) = saved(&[with_main(class, &code, &[])]);
         let libraries = vec![write_jar(&folder.path().join("lib.jar"), &[text(damaged, "")])];
         assert_warns(&Options { libraries, ..options }, &["lib.jar!/", damaged, "no valid class file", "left out"]);

@@ -23,7 +23,7 @@ pub(in crate::jvm) fn call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Val
     match (owner, name, inputs) {
         ("java.lang.Class", ..) => class_call(body, call, inputs).or_else(|| annotations(body, call, inputs)),
         ("java.lang.invoke.MethodHandles$Lookup", "findClass", &[_, name]) => {
-            body.replace(call, inputs[0]);
+            body.replace_look_up(call, inputs);
             Some(body.class_by_name(name))
         }
         ("java.lang.invoke.MethodHandles$Lookup", ..) => handles::find(body, call, inputs),
@@ -98,7 +98,7 @@ fn class_call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> Optio
         ..body.query(sort, scope, View::Plain)
     };
     let found = match (&*method.name, &inputs[1..]) {
-        ("forName", arguments) => return Some(body.for_name(call, arguments)),
+        ("forName", _) => return Some(body.for_name(call, inputs)),
         ("newInstance", []) => {
             let site = body.replace(call, this);
             let query =
@@ -151,7 +151,7 @@ fn class_call(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> Optio
         }
         _ => return None,
     };
-    body.replace(call, this);
+    body.replace_look_up(call, inputs);
     Some(body.as_result_of(call, found))
 }
 
@@ -280,12 +280,12 @@ impl BodyBuilder<'_> {
         value
     }
 
-    fn for_name(&mut self, call: Call, arguments: &[Value]) -> Value {
+    fn for_name(&mut self, call: Call, inputs: &[Value]) -> Value {
         let classes = self.classes;
-        let site = self.replace(call, Value::NONE);
+        let site = self.replace_look_up(call, inputs);
         let of_type = |wanted| {
             let at = descriptor::parameters(&classes[call.method].descriptor).position(|type_| type_ == wanted);
-            at.map_or(Value::NONE, |at| arguments[at])
+            at.map_or(Value::NONE, |at| inputs[at + 1])
         };
         let (name, loader) = (of_type("Ljava/lang/String;"), of_type("Ljava/lang/ClassLoader;"));
         if loader != Value::NONE && !self.in_jdk() {

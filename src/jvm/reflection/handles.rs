@@ -48,7 +48,7 @@ pub(super) fn find(body: &mut BodyBuilder<'_>, call: Call, inputs: &[Value]) -> 
         ) => body.as_handle(member, view),
         _ => return None,
     };
-    body.replace(call, inputs[0]);
+    body.replace_look_up(call, inputs);
     body.raise(if name.ends_with("etter") {
         "java/lang/NoSuchFieldException"
     } else {

@@ -7,7 +7,7 @@ use super::relays::{Action, ClassAction};
 use super::subjects::{Members, Subject, View};
 use crate::facts::Id;
 use crate::facts::lambda::BOXES;
-use crate::jvm::body::{BodyBuilder, Call, Op, Value};
+use crate::jvm::body::{BodyBuilder, Call, Inputs, Op, Value};
 use crate::jvm::classes::{ClassId, MemberId};
 use crate::jvm::descriptor;
 use crate::jvm::models::static_source;
@@ -158,6 +158,17 @@ impl BodyBuilder<'_> {
     /// A call whose callee counts as run and is not translated, since a model does its work.
     pub(in crate::jvm) fn replace(&mut self, call: Call, receiver: Value) -> Value {
         self.add(Op::Replaced(call), &[receiver])
+    }
+
+    /// The same for a look-up by name. Outside the JDK it keeps the names that are no constants, as taint may reach them.
+    pub(super) fn replace_look_up(&mut self, call: Call, inputs: &[Value]) -> Value {
+        let arguments = descriptor::parameters(&self.classes[call.method].descriptor).zip(&inputs[1..]);
+        let names = arguments.map(|(type_, &name)| {
+            let is_kept = type_ == "Ljava/lang/String;" && !self.in_jdk() && self.constant_text(name).is_none();
+            if is_kept { name } else { Value::NONE }
+        });
+        let inputs: Inputs = [inputs[0]].into_iter().chain(names).collect();
+        self.add(Op::Replaced(call), &inputs)
     }
 
     /// Those of `value` that fit a descriptor.
