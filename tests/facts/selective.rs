@@ -50,11 +50,23 @@ fn objects_that_cost_too_much_lose_their_heap_contexts() {
     let mut lines = receivers(100, "make") + "; FormalArg set 0 v0; ThisVar set self; Store self item v200";
     lines.extend((0..200).map(|n| format!("; Move v{} v{n}", n + 1)));
     lines += "; Store this last value";
-    lines.extend((0..70).map(|n| {
+    lines.extend((0..100).map(|n| {
         format!(
             "; Alloc p{n} part{n} make; HeapType part{n} Part; SpecialCall p{n} set t{n} make; ActualArg t{n} 0 value"
         )
     }));
     let facts = program(&lines);
-    assert_eq!((frames(&facts, "2-object"), frames(&facts, "selective-2-object")), (7101, 171));
+    assert_eq!((frames(&facts, "2-object"), frames(&facts, "selective-2-object")), (10101, 201));
+}
+
+#[test]
+fn the_static_methods_behind_a_short_method_count_towards_its_cost() {
+    let frames_with_a_helper_of = |length: usize| {
+        let mut lines =
+            receivers(1000, "set") + "; SCall helper inner set; ActualArg inner 0 value; ActualReturn inner kept";
+        lines += &format!("; Store this item kept; FormalArg helper 0 v0; FormalReturn helper v{length}");
+        lines.extend((0..length).map(|n| format!("; Move v{} v{n}", n + 1)));
+        frames(&program(&lines), "selective-2-object")
+    };
+    assert_eq!([1, 1000].map(frames_with_a_helper_of), [2001, 3]);
 }

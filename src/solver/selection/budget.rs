@@ -1,6 +1,6 @@
 //! Keeps a selective object-sensitive analysis affordable, by giving up the contexts that cost most for least.
 //!
-//! The cost of an object is its number of heap contexts times the size of the selected methods that it receives. Its
+//! The cost of an object is its number of heap contexts times the size of the selected methods that run in them. Its
 //! worth is the variety of what it holds: a collection mixes the whole program's types, a syntax tree only its own.
 //! All sums are of integers, so the order of the facts changes nothing.
 
@@ -8,13 +8,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Coarse;
 use crate::facts::{Heap, IdVec, Method, Type};
+use crate::groups::grouped;
 use crate::rules::selection::SelectionRules;
 use crate::rules::selective::{Identity, Selective};
 use crate::solution::SetId;
+use crate::walk::reach;
 
 /// The work that contexts may add: this many times the work without them, and at least what takes a few seconds.
-const TIMES_COARSE: u64 = 3;
-const AFFORDABLE: u64 = 1_300_000;
+const TIMES_COARSE: u64 = 4;
+const AFFORDABLE: u64 = 1_800_000;
 /// Beyond this work in all, a solve takes gigabytes. Contexts then get what is left, or else a token amount.
 const MOST_WORK: u64 = 3_400_000;
 const TOKEN: u64 = 400_000;
@@ -33,7 +35,7 @@ enum Loss {
 
 pub(super) fn fit(coarse: &Coarse, rules: &SelectionRules, policy: &mut Selective) {
     let sizes = method_sizes(coarse, rules);
-    let work = work_per_object(coarse, &sizes, policy);
+    let work = work_per_object(coarse, rules, &sizes, policy);
     let copies = heap_contexts(coarse, rules, policy);
     let mut objects: Vec<_> = coarse.facts.names.heaps.ids().filter(|&heap| work[heap] > 0).collect();
     objects.sort_unstable_by_key(|&heap| coarse.heaps[heap].ty);
@@ -96,12 +98,24 @@ fn method_sizes(Coarse { facts, solution, .. }: &Coarse, rules: &SelectionRules)
     objects.iter().map(|(_, objects)| (objects / OBJECTS_PER_UNIT) as u64).collect()
 }
 
-fn work_per_object(coarse: &Coarse, sizes: &IdVec<Method, u64>, policy: &Selective) -> IdVec<Heap, u64> {
-    let mut of_receivers: FxHashMap<SetId, u64> = FxHashMap::default();
-    let selected: FxHashSet<_> = coarse.facts.this_var.iter().filter(|row| policy.depths[row.0] > 0).collect();
-    for &(method, this) in selected {
-        *of_receivers.entry(coarse.solution.set_of(this)).or_default() += sizes[method];
-    }
+/// The work on one context of each object: that of the selected methods which it receives, and of the static methods
+/// which take their contexts from those.
+fn work_per_object(
+    coarse: &Coarse,
+    rules: &SelectionRules,
+    sizes: &IdVec<Method, u64>,
+    policy: &Selective,
+) -> IdVec<Heap, u64> {
+    let is_selected = |method: Method| policy.depths[method] > 0;
+    let heirs = grouped(rules.inherits.iter().filter(|row| is_selected(row.2)).map(|row| (row.0, row.2)));
+    let selected = coarse.facts.this_var.iter().filter(|row| is_selected(row.0));
+    let mut selected: Vec<_> = selected.map(|&(method, this)| (coarse.solution.set_of(this), method)).collect();
+    selected.sort_unstable();
+    selected.dedup();
+    let of_receivers = selected.chunk_by(|a, b| a.0 == b.0).map(|rows| {
+        let methods = reach(rows.iter().map(|row| row.1), |method| heirs.of(&method).iter().copied());
+        (rows[0].0, methods.into_iter().map(|method| sizes[method]).sum::<u64>())
+    });
     let mut work = IdVec::filled(0, coarse.heaps.len());
     for (receivers, size) in of_receivers {
         coarse.solution.set(receivers).iter().for_each(|&heap| work[heap] += size);
