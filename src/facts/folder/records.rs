@@ -127,10 +127,15 @@ impl Clone for Records<'_> {
 fn quoted<'a>(text: &'a str, parsed: &[u8]) -> Result<(Cow<'a, str>, usize), BadRow> {
     let inner_quotes = memchr::memchr_iter(b'"', parsed).count();
     let length = parsed.len() + inner_quotes + 2;
-    let is_closed = || text[1..].replace("\"\"", "").contains('"');
-    let fault = || if is_closed() { BadRow::TextAfterQuote } else { BadRow::QuoteNeverClosed };
+    let fault = || if has_lone_quote(&text[1..]) { BadRow::TextAfterQuote } else { BadRow::QuoteNeverClosed };
     let inside = text.get(1..length).and_then(|cell| cell.trim_end().strip_suffix('"')).ok_or_else(fault)?;
     let cell = if inner_quotes > 0 { inside.replace("\"\"", "\"").into() } else { Cow::from(inside) };
     let padding = &text.as_bytes()[inside.len() + 2..length];
     if parsed.strip_prefix(cell.as_bytes()) == Some(padding) { Ok((cell, length)) } else { Err(fault()) }
+}
+
+/// Stops at the first. Trying a wrong delimiter on a sound file comes here too.
+fn has_lone_quote(text: &str) -> bool {
+    let mut quotes = memchr::memchr_iter(b'"', text.as_bytes());
+    std::iter::from_fn(|| Some((quotes.next()?, quotes.next()))).any(|(first, second)| second != Some(first + 1))
 }
