@@ -49,24 +49,28 @@ impl<'a> FactFiles<'a> {
         let facts = self.facts;
         let mut cells = Vec::new();
         (relation.for_each_row)(facts, &mut |row| cells.extend_from_slice(row));
-        let mut rows: Vec<&[Cell]> = cells.chunks(relation.columns.len()).collect();
-        rows.sort_unstable_by(|left, right| {
+        // The first column decides most comparisons, so its names are looked up once.
+        let first = relation.columns[0].kind;
+        let mut rows: Vec<_> =
+            cells.chunks(relation.columns.len()).map(|row| (facts.names.text(first, row[0]), row)).collect();
+        rows.sort_unstable_by(|(left_name, left), (right_name, right)| {
             let Some(index) = left.iter().zip(*right).position(|(left, right)| left != right) else {
                 return std::cmp::Ordering::Equal;
             };
             match relation.columns[index].kind {
                 Kind::Number | Kind::Signed => left[index].cmp(&right[index]),
+                _ if index == 0 => left_name.cmp(right_name),
                 kind => {
                     let key = |cell| (facts.names.text(kind, cell), cell != Cell::ABSENT);
                     key(left[index]).cmp(&key(right[index]))
                 }
             }
         });
-        rows.dedup();
+        rows.dedup_by_key(|(_, row)| *row);
 
         writeln!(out, "{}", relation.header())?;
         let mut texts = Vec::new();
-        for row in rows {
+        for (_, row) in rows {
             texts.clear();
             texts.extend(row.iter().zip(relation.columns).map(|(&cell, column)| facts.names.text(column.kind, cell)));
             let looks_like_header = header_columns(relation, &texts).is_some();
