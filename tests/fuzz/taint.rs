@@ -7,7 +7,7 @@ use pointsto::input::Program;
 use pointsto::output::Scope;
 use pointsto::{Analysis, Solver};
 
-use crate::driver::{file, fuzz};
+use crate::driver::{Files, Rng, file, fuzz};
 
 /// `box = new Box(); box.put(In.read()); Out.run(Text.clean(box.item), input)`, where `input` is annotated.
 const PROGRAM: [(&str, &str); 11] = [
@@ -50,6 +50,25 @@ from = 0
 to = "this.item"
 "#;
 
+/// Adds a table that is good TOML, whatever else it is.
+fn add_rule(files: &mut Files, rng: &mut Rng) {
+    const METHODS: &[&str] = &["a.In.read", "*.put", "a.*.*", "{clean|run}", "Out.run(*, Text)", "main", "Box.<init>"];
+    const VALUES: &[&str] = &["0", "0", "result", "this", "args", "0.*", "this.item", "result.item.item", "0[]", "1"];
+    type Key = (&'static str, &'static [&'static str]);
+    let tables: [(&str, &[Key]); 6] = [
+        ("source", &[("method", METHODS), ("at", VALUES)]),
+        ("source", &[("annotation", &["a.Untrusted", "*"])]),
+        ("sink", &[("method", METHODS), ("at", VALUES), ("kind", &["log", "sql"])]),
+        ("sanitizer", &[("method", METHODS)]),
+        ("sanitizer", &[("type", &["a.Text", "a.*"])]),
+        ("transfer", &[("method", METHODS), ("from", VALUES), ("to", VALUES)]),
+    ];
+    let (table, keys) = rng.choice(tables).unwrap();
+    let keys: String =
+        keys.iter().map(|&(key, values)| format!("{key} = '{}'\n", rng.choice(values).unwrap())).collect();
+    files.values_mut().for_each(|file| file.extend(format!("[[{table}]]\n{keys}").bytes()));
+}
+
 #[test]
 fn taint_rules() {
     fuzz(|fuzzer| {
@@ -58,7 +77,7 @@ fn taint_rules() {
         let mut program = Program::open(facts.path()).unwrap();
         let solution = program.solve(&Solver::new(Analysis::default())).unwrap();
         let words = ["*", "{", "}", "|", "..", "[]", ".*", "this", "args", "type", "mark", "other_than", "<init>"];
-        fuzzer.cases(80).words(&words).run(&[file("rules.toml", RULES)], |case| {
+        fuzzer.cases(80).words(&words).mutation(add_rule).run(&[file("rules.toml", RULES)], |case| {
             let rules = TaintRules::load(&[case.path("rules.toml")], *case.pick(&[false, true]))?;
             let options = TaintOptions { with_contexts: true, scope: Scope::App, all_paths: false };
             taint(program.facts(), &solution, &rules, options).map(drop)
