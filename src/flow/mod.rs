@@ -12,7 +12,6 @@ mod memory;
 mod refine;
 #[path = "../../rules/flow.rs"]
 mod rules;
-pub(crate) mod timeline;
 mod versions;
 mod widths;
 

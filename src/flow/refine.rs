@@ -5,12 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{PlaceName, value_of};
 use super::link::Trace;
-use super::timeline::{History, LineEnd, State, Timelines};
 use super::{BUDGET, Flow, Point, Setting, has_control_flow};
 use crate::engine::Objects;
 use crate::engine::values::{NoAddress, Value, are_addresses, heaps};
 use crate::facts::{Facts, Field, Heap, Id, IdVec, Text, Var};
 use crate::groups::grouped;
+use crate::solution::timeline::{History, LineEnd, State, Timelines};
 use crate::solution::{FieldTable, PointsTo, SetId, Solution};
 
 /// Only pointers with one target can be certain, so finding them takes far less than a flow-sensitive analysis.

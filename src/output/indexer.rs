@@ -8,10 +8,10 @@ use super::ranked::{Rank, Ranked};
 use super::selection::{Selection, sorted};
 use crate::clients::{Unknown, must_point_to};
 use crate::facts::{Id, Method, Names, Text};
-use crate::flow::timeline::LineEnd;
 use crate::query::index::{Entry, FlowIndex, Index, MethodEntry, ObjectEntry, PackedSet, PointerEntry, SiteEntry};
 use crate::query::names::split;
 use crate::solution::SetId;
+use crate::solution::timeline::LineEnd;
 
 /// Everything is numbered in the order of names, so the index is as reproducible as the CSV files.
 struct Indexer<'a> {

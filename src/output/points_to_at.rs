@@ -8,10 +8,10 @@ use super::csv_file::CsvFile;
 use super::ranked::Rank;
 use super::selection::{Selection, sorted};
 use crate::facts::{Id, Text, Var, cell};
-use crate::flow::timeline::{History, LineEnd, Timelines, ends_of};
 use crate::groups::grouped;
 use crate::query::names::{is_temporary, split};
 use crate::solution::SetId;
+use crate::solution::timeline::{History, LineEnd, Timelines, ends_of};
 
 /// Up to this many rows, every line is listed. Beyond it, only those on which a set changes.
 const MOST_ROWS_FOR_EVERY_LINE: usize = 1_000_000;

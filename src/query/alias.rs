@@ -9,8 +9,8 @@ use super::index::{Entry, PointerEntry};
 use super::resolve::Search;
 use super::{Answer, Results, Row, names};
 use crate::error::{Error, Result};
-use crate::flow::timeline::{LineEnd, State, ends_of};
 use crate::output::Relation;
+use crate::solution::timeline::{LineEnd, State, ends_of};
 
 /// Whether two variables may hold the same object.
 #[derive(Clone, PartialEq, Eq, Debug)]

@@ -6,8 +6,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::flow::timeline::{History, LineEnd};
 use crate::output::Relation;
+use crate::solution::timeline::{History, LineEnd};
 
 pub(crate) const INDEX_FILE: &str = ".pointsto-index";
 

@@ -3,6 +3,7 @@
 mod contexts;
 pub(crate) mod fixpoint;
 pub(crate) mod semantics;
+pub(crate) mod timeline;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ pub use contexts::{Callees, CallingContext, ContextElement, ContextObject, Conte
 
 use crate::error::Warning;
 use crate::facts::{Field, Heap, Id, IdVec, Method, Owners, Site, Text, Var, ids};
-use crate::flow::timeline::{Timelines, ends_of};
+use timeline::{Timelines, ends_of};
 
 ids! {
     /// Names one of a solution's distinct sets of objects. Many variables share one.
