@@ -149,7 +149,7 @@ fn run_worker(test: &str, plan: &mut Plan, tally: &mut Tally) -> Option<Fault> {
             }
             Err(_) if is_in_case => last_words += &(line + " "),
             // Such as the notice that the target is skipped.
-            Err(_) => writeln!(io::stderr(), "{line}").unwrap(),
+            Err(_) => io::stderr().write_all((line + "\n").as_bytes()).unwrap(),
         }
     }
     let status = worker.wait().unwrap();
