@@ -6,7 +6,7 @@ use std::ops::Range;
 use logos::{Lexer, Logos};
 
 #[derive(Logos, Clone, Copy, PartialEq, Eq, Debug)]
-#[logos(skip r"[ \t\r\n]+", skip(r";[^\n]*", allow_greedy = true))]
+#[logos(skip r"[ \t\r\n]+", skip(r";[^\r\n]*", allow_greedy = true))]
 pub enum Token {
     #[regex(r#"%([-a-zA-Z$._0-9]+|"[^"\n]*")"#)]
     Local,

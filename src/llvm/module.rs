@@ -79,7 +79,7 @@ pub struct Global {
 /// The lines of `range` that hold something, without the spaces round them.
 pub fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> + Clone {
     let mut start = range.start;
-    let ends = memchr::memchr_iter(b'\n', text[range.clone()].as_bytes()).map(move |end| range.start + end);
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text[range.clone()].as_bytes()).map(move |end| range.start + end);
     ends.chain([range.end]).filter_map(move |end| {
         let line = text[std::mem::replace(&mut start, end + 1)..end].trim_ascii_start();
         (!line.is_empty() && !line.starts_with(';'))
@@ -175,9 +175,14 @@ impl<'t> Module<'t> {
 }
 
 fn located(path: &Path, text: &str, Fault { at, problem, remedy }: Fault) -> Error {
-    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
-    let line = memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() as u64 + 1;
-    Error::new(problem).at_line(path, line).excerpt(text[start..].lines().next().unwrap_or_default()).help(remedy)
+    let start = text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    let number = text[..start].matches(['\n', '\r']).count() - text[..start].matches("\r\n").count() + 1;
+    let line = text[start..].split(['\n', '\r']).next().unwrap_or_default();
+    let error = match line.chars().find(|&c| (c.is_control() || c.is_whitespace()) && !c.is_ascii_whitespace()) {
+        Some(c) => Error::new(format!("{problem}; the line has the invisible character U+{:04X}", u32::from(c))),
+        None => Error::new(problem),
+    };
+    error.at_line(path, number as u64).excerpt(line).help(remedy)
 }
 
 fn linkage(word: &str) -> Option<Linkage> {
@@ -249,6 +254,13 @@ fn function<'t>(
         parameters.push(Formal { name, class, attributes });
         Ok(())
     })?;
+    while body.is_some() && cursor.token != Token::End {
+        let mut inside = cursor.clone();
+        cursor.skip();
+        if inside.eat("{") && inside.token != Token::End && cursor.token == Token::End {
+            return Err(inside.expected("a new line after the function's `{`"));
+        }
+    }
     Ok((name, linkage, Kind::Function(Function { returns, parameters, is_variadic, body })))
 }
 

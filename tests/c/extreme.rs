@@ -10,6 +10,7 @@ pub const TESTS: &[(&str, fn())] = named![
     types_may_be_recursive_huge_or_exponential,
     aliases_may_form_chains_but_no_cycles,
     metadata_may_be_cyclic_or_deep,
+    a_statement_may_be_very_long,
     a_long_copy_chain,
     a_function_of_many_blocks,
     a_long_call_chain,
@@ -105,6 +106,13 @@ fn metadata_may_be_cyclic_or_deep() {
     );
     writeln!(text, "!4000000000 = {}{}", "!{".repeat(LINKS), "}".repeat(LINKS)).unwrap();
     assert_eq!(targets(&with_file("main.ll", &text), "andersen"), "x");
+}
+
+fn a_statement_may_be_very_long() {
+    let text = format!("@text = constant [{LINKS} x i8] c\"{}\"", "\\FFé".repeat(LINKS));
+    let cases = lines(LINKS, |at, _| format!("i32 {at}, label %end")) + &"; a comment\n".repeat(LINKS);
+    let body = format!("switch i32 0, label %end [\n{cases}]\nend:\n%p = freeze ptr @x");
+    assert_eq!(targets(&program(&text, &body), "andersen"), "x");
 }
 
 /// For a program in which `main/p` gets the address of `x`, and one load can be forwarded.

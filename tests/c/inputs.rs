@@ -192,6 +192,7 @@ fn ir_without_debug_information_keeps_its_names() {
     workspace.ok("analyze plain.ll -o out");
     assert_eq!(workspace.ask("points-to main/member"), "main/member,a b+4");
     assert_eq!(workspace.ask("points-to main/p"), "main/p,x");
+    workspace.write("plain.ll", PLAIN.replace('\n', "\r"));
     workspace.ok("extract plain.ll -o facts");
     workspace.ok("analyze facts -o out");
     assert_eq!(workspace.ask("points-to main/slot"), "main/slot,x");
@@ -213,6 +214,9 @@ fn bad_ir_is_refused_with_its_line() {
         (&PLAIN.replace("ptr %member", "ptr %other"), ["bad.ll:9", "`%other` is not defined"]),
         (&PLAIN.replace("ptr @x", "ptr @y"), ["bad.ll:4", "`@y` is not declared"]),
         (&PLAIN.replace("load ptr,", "load ptr"), ["bad.ll:9", "expected `,`"]),
+        (&PLAIN.replace("; written by hand", "call i32 @main()"), ["bad.ll:6", "a new line"]),
+        (&PLAIN.replace("alloca ", "alloca\u{a0}").replace('\n', "\r\n"), ["bad.ll:7", "U+00A0"]),
+        (&PLAIN.replace("load ptr,", "load ptr").replace('\n', "\r"), ["bad.ll:9", "expected `,`"]),
         (&PLAIN.replace("label %done", "label %gone"), ["bad.ll:11", "`%gone` is not defined"]),
     ] {
         workspace.write("bad.ll", text);
