@@ -5,20 +5,26 @@ use std::ops::Range;
 
 use logos::{Lexer, Logos};
 
+/// Free text is left to callbacks: the generated code takes a stack frame for each comment and non-ASCII character.
 #[derive(Logos, Clone, Copy, PartialEq, Eq, Debug)]
-#[logos(skip r"[ \t\r\n]+", skip(r";[^\r\n]*", allow_greedy = true))]
+#[logos(skip r"[ \t\r\n]+")]
 pub enum Token {
-    #[regex(r#"%([-a-zA-Z$._0-9]+|"[^"\n]*")"#)]
+    #[regex(r"%[-a-zA-Z$._0-9]+")]
+    #[token("%\"", closing_quote)]
     Local,
-    #[regex(r#"@([-a-zA-Z$._0-9]+|"[^"\n]*")"#)]
+    #[regex(r"@[-a-zA-Z$._0-9]+")]
+    #[token("@\"", closing_quote)]
     Global,
     #[regex(r"![-a-zA-Z$._0-9\\]*")]
     Metadata,
     /// A keyword, a number, a label, an attribute group or a debug record.
     #[regex(r"[-+#a-zA-Z$._0-9]+")]
     Word,
-    #[regex(r#""[^"\n]*""#)]
+    #[token("\"", closing_quote)]
     Quoted,
+    /// The cursor skips it.
+    #[token(";", rest_of_line)]
+    Comment,
     #[regex(r"[(\[{<]")]
     Open,
     #[regex(r"[)\]}>]")]
@@ -27,6 +33,16 @@ pub enum Token {
     Mark,
     Stray,
     End,
+}
+
+fn closing_quote(lexer: &mut Lexer<Token>) -> bool {
+    let rest = lexer.remainder().as_bytes();
+    memchr::memchr2(b'"', b'\n', rest).filter(|&end| rest[end] == b'"').map(|end| lexer.bump(end + 1)).is_some()
+}
+
+fn rest_of_line(lexer: &mut Lexer<Token>) {
+    let rest = lexer.remainder().as_bytes();
+    lexer.bump(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
 }
 
 /// What is wrong, at which byte of the module.
@@ -69,7 +85,8 @@ impl<'t> Cursor<'t> {
 
     /// Moves on, and gives the text of the token that was current.
     pub fn advance(&mut self) -> &'t str {
-        self.token = self.lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Stray));
+        let next = self.lexer.find(|token| *token != Ok(Token::Comment));
+        self.token = next.map_or(Token::End, |token| token.unwrap_or(Token::Stray));
         std::mem::replace(&mut self.text, if self.token == Token::End { "" } else { self.lexer.slice() })
     }
 
