@@ -1,7 +1,7 @@
 //! Repeating the run that wrote a result folder, after checking that its inputs are still the same.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use serde::Deserialize;
 
@@ -11,6 +11,7 @@ use super::{load, print};
 use crate::error::{Error, Result};
 use crate::input::{Fingerprint, Program};
 use crate::jvm::{Jdk, JdkIdentity};
+use crate::query::Results;
 use crate::{Analysis, Solution, Solver};
 
 const ANALYZE_AGAIN: &str =
@@ -56,14 +57,8 @@ pub(super) struct Rerun {
 }
 
 impl Rerun {
-    pub fn of(folder: &Path) -> Result<Rerun> {
-        let path = folder.join("summary.json");
-        let bytes = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause).help("analyze again"))?;
-        let summary: Summary = serde_json::from_slice(&bytes).map_err(|cause| {
-            Error::new(format!("this is not the summary that the analysis wrote: {cause}"))
-                .at(path.display())
-                .help("analyze again")
-        })?;
+    pub fn of(results: &Results, folder: &Path) -> Result<Rerun> {
+        let summary: Summary = results.summary()?;
         let analysis = summary.options.analysis.parse()?;
         // A project that has moved as a whole is found from the working directory. The hashes then decide.
         let has_inputs =
@@ -76,7 +71,7 @@ impl Rerun {
             }
             (Some(directory), None) => Ok(Rerun { summary, analysis, directory }),
             (None, None) => Err(Error::new("the inputs of the analysis are missing from the paths that it was given")
-                .at(path.display())
+                .at(folder.display())
                 .help("run `why` in the directory where `analyze` ran, or analyze again")),
         }
     }

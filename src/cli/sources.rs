@@ -3,11 +3,13 @@
 //! A file's name comes from the analysed program, so only files of source code below a root are ever read.
 
 use std::cell::{OnceCell, RefCell};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::print;
 use crate::clients::Place;
 use crate::error::{Error, Result};
 
@@ -71,8 +73,19 @@ impl Sources {
         Place { file: file.path.strip_prefix(&self.here).unwrap_or(&file.path).display().to_string(), ..*place }
     }
 
+    /// `file:line: `, to start a line of output with.
+    pub fn prefix(&self, place: Option<&Place>) -> String {
+        place.map(|place| format!("{}: ", self.found(place))).unwrap_or_default()
+    }
+
+    /// Prints the line of the source, if it is found, after its number in a margin of that width.
+    pub fn quote(&self, place: Option<&Place>, margin: usize, out: &mut impl Write) -> io::Result<()> {
+        let Some((place, text)) = place.and_then(|place| Some((place, self.line(place)?))) else { return Ok(()) };
+        print::line(out, &format!("{:>margin$} | {text}", place.line))
+    }
+
     /// The text of a line, without its indentation.
-    pub fn line(&self, place: &Place) -> Option<String> {
+    fn line(&self, place: &Place) -> Option<String> {
         let file = self.file(&place.file)?;
         let lines = file.lines.get_or_init(|| {
             // An excerpt is only shown, so a comment in another encoding should not cost it.

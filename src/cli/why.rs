@@ -10,12 +10,13 @@ use super::progress::Status;
 use super::rerun::Rerun;
 use super::sources::Sources;
 use super::{Stop, print};
-use crate::clients::why::{Chain, Explainer, Hop, Pointer, Trail, model, short};
+use crate::clients::why::{Chain, ENDS, Explainer, Hop, Pointer, Trail, model, short};
 use crate::clients::{Place, Step};
 use crate::error::{Error, Result};
 use crate::facts::{Facts, Heap, Method};
 use crate::query::Results;
 use crate::query::subjects::{Named, Subject};
+use crate::wording::counted;
 
 #[derive(Args)]
 #[command(after_help = "A name may be short wherever that is unambiguous: C.m, C.m/list, File.java:12.")]
@@ -60,7 +61,7 @@ enum Claim {
 
 pub(super) fn run(args: &WhyArgs, out: &mut impl Write) -> Result<(), Stop> {
     let mut results = ManuallyDrop::new(Results::open(&args.folder)?);
-    let rerun = Rerun::of(&args.folder)?;
+    let rerun = Rerun::of(&results, &args.folder)?;
     let typed = match &args.question {
         Question::PointsTo { .. } if !rerun.analysis.has_points_to() => {
             let error =
@@ -167,6 +168,10 @@ impl Text {
         }
         let mut inside = None;
         for (number, hop) in (1..).zip(&chain.hops) {
+            if is_left_out(number - 1, chain.hops.len(), out)? {
+                inside = None;
+                continue;
+            }
             if let Some(method) = &hop.method
                 && inside.replace((method, &hop.context)) != Some((method, &hop.context))
             {
@@ -182,24 +187,32 @@ impl Text {
         if !reasons.is_empty() {
             writeln!(out, "\nIt ends because:")?;
         }
-        reasons
-            .iter()
-            .try_for_each(|reason| self.line("    -", reason, out).and(self.excerpt(reason.place.as_ref(), out)))
+        for (position, reason) in reasons.iter().enumerate() {
+            if !is_left_out(position, reasons.len(), out)? {
+                self.line("    -", reason, out)?;
+                self.excerpt(reason.place.as_ref(), out)?;
+            }
+        }
+        Ok(())
     }
 
     fn line(&self, label: &str, Step { statement, place }: &Step, out: &mut impl Write) -> io::Result<()> {
-        let at = place.as_ref().map(|place| format!("{}: ", self.sources.found(place))).unwrap_or_default();
-        print::line(out, &format!("{label} {at}{statement}"))
+        print::line(out, &format!("{label} {}{statement}", self.sources.prefix(place.as_ref())))
     }
 
     fn excerpt(&mut self, place: Option<&Place>, out: &mut impl Write) -> io::Result<()> {
-        match place.filter(|&place| self.shown.replace(place.clone()).as_ref() != Some(place)) {
-            Some(place) if let Some(text) = self.sources.line(place) => {
-                print::line(out, &format!("{:>10} | {text}", place.line))
-            }
-            _ => Ok(()),
-        }
+        let place = place.filter(|&place| self.shown.replace(place.clone()).as_ref() != Some(place));
+        self.sources.quote(place, 10, out)
     }
+}
+
+/// Whether the item at that position is in the middle of a list that is too long to read. The first one says so.
+fn is_left_out(position: usize, count: usize, out: &mut impl Write) -> io::Result<bool> {
+    let middle = if count > 3 * ENDS { ENDS..count - ENDS } else { 0..0 };
+    if middle.contains(&position) && position == middle.start {
+        writeln!(out, "      ... {} are left out; `--format csv` has them", counted(middle.len() as u64, "step"))?;
+    }
+    Ok(middle.contains(&position))
 }
 
 fn csv(Trail { chain, reasons }: &Trail, out: &mut impl Write) -> io::Result<()> {

@@ -9,10 +9,9 @@ use super::by_address::ByAddress;
 use super::id_set::IdSet;
 use super::object_types::ObjectTypes;
 use super::unknown::{Unknown, World};
-use super::why::Explainer;
-use super::{Finding, Findings, Level, Place, Places, Rule, Step};
+use super::why::{Explainer, Leg};
+use super::{Finding, Findings, Level, Places, Rule, Stated, Step};
 use crate::facts::{Facts, Heap, IdVec, Type, Var};
-use crate::groups::grouped;
 use crate::output::{Extent, Scope};
 use crate::query::names::short_name;
 use crate::solution::{SetId, Solution};
@@ -21,9 +20,6 @@ use rules::CastRules;
 
 const MAY_FAIL: &str = "cast-may-fail";
 const OF_UNKNOWN: &str = "cast-of-unknown";
-
-/// How many findings get every step of their path. Each takes a search, and those of all would outlast the analysis.
-const EXPLAINED: usize = 40;
 
 /// The reachable casts of `scope` that may fail. With the solution's contexts kept, paths lead from the objects.
 pub fn casts(facts: &Facts, solution: &Solution, scope: Scope, world: World) -> Findings {
@@ -55,27 +51,19 @@ pub fn casts(facts: &Facts, solution: &Solution, scope: Scope, world: World) -> 
     rules.unknown = rules.cast.iter().filter(|row| unknown.may_be_in_var(row.1)).map(|row| (row.1,)).collect();
     rules.run();
 
+    let questions = rules.may_fail.iter().filter_map(|&(_, from, _, heap)| Some((from, heap?)));
     let explainer = (!rules.rejects.is_empty()).then(|| Explainer::new(facts, solution).ok()).flatten();
-    let stated = grouped(facts.assign_location.iter().map(|&(to, from, file, line)| ((to, from), (file, line))));
-    let place = |to: Var, from: Var| {
-        let stated = stated.of(&(to, from)).iter().map(|&(file, line)| Place::new(facts, file, line));
-        stated.min().or_else(|| places.of_var(to))
-    };
-    rules.may_fail.sort_by_cached_key(|&(to, from, ty, heap)| {
-        (heap.is_none(), place(to, from), &names[to], &names[from], &names[ty])
-    });
-    let finding = |(position, &(to, from, ty, heap)): (usize, &(Var, Var, Type, Option<Heap>))| {
-        let (place, explainer) = (place(to, from), explainer.as_ref().filter(|_| position < EXPLAINED));
+    let mut paths = explainer.map(|explainer| explainer.paths(questions)).unwrap_or_default().into_iter();
+    let finding = |&(to, from, ty, heap): &(Var, Var, Type, Option<Heap>)| {
+        let place = places.of_statement(Stated::Assign(to, from)).or_else(|| places.of_var(to));
         let path = heap.map(|heap| {
-            let allocation = || {
-                vec![Step {
-                    statement: format!("{} is allocated", short_name(&names[heap])),
-                    place: places.of_heap(heap),
-                }]
-            };
-            let chain = explainer.and_then(|explainer| explainer.points_to(from, heap));
-            let cast = Step { statement: format!("it is cast to {}", &names[ty]), place: place.clone() };
-            [chain.map_or_else(allocation, |chain| chain.steps()), vec![cast]].concat()
+            let mut path: Vec<_> = paths.next().iter().flatten().map(Leg::step).collect();
+            if path.is_empty() {
+                let statement = format!("{} is allocated", short_name(&names[heap]));
+                path.push(Step { statement, place: places.of_heap(heap) });
+            }
+            path.push(Step { statement: format!("it is cast to {}", &names[ty]), place: place.clone() });
+            path
         });
         let method = solution.owners().of_var(to).method().map(|method| &names[method]);
         let within = method.map_or(String::new(), |method| format!(" in {}", short_name(method)));
@@ -103,8 +91,6 @@ pub fn casts(facts: &Facts, solution: &Solution, scope: Scope, world: World) -> 
         (of_unknown > 0).then(|| format!(", and {} more on a value from unknown code", HumanCount(of_unknown)));
     let (failing, all) =
         (HumanCount(rules.may_fail.len() as u64 - of_unknown), counted(rules.cast.len() as u64, "cast"));
-    let is_cut = failing.0 > EXPLAINED as u64;
-    let cut = is_cut.then(|| format!("; the first {EXPLAINED} have whole paths, and `pointsto why` gives any other"));
     Findings {
         rules: vec![
             Rule::new(MAY_FAIL, Level::Warning, "An object of another type may reach the cast."),
@@ -115,7 +101,7 @@ pub fn casts(facts: &Facts, solution: &Solution, scope: Scope, world: World) -> 
             ),
         ],
         columns: vec!["method", "to", "from", "type", "heap"],
-        list: rules.may_fail.iter().enumerate().map(finding).collect(),
-        summary: format!("{failing} of {all} may fail{}", others.into_iter().chain(cut).collect::<String>()),
+        list: rules.may_fail.iter().map(finding).collect(),
+        summary: format!("{failing} of {all} may fail{}", others.unwrap_or_default()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::facts::{Facts, Heap, Id, IdVec, Method, Site, Text, Var};
+use crate::facts::{Facts, Text};
 
 /// A line of a source file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -108,57 +108,5 @@ impl Findings {
     /// The level of a finding's rule.
     pub fn level(&self, finding: &Finding) -> Level {
         self.rules.iter().find(|rule| rule.id == finding.rule).map_or(Level::Warning, |rule| rule.level)
-    }
-}
-
-type Located<I> = IdVec<I, Option<(Text, u32)>>;
-
-/// Where the facts place each variable, object, site and method.
-pub(crate) struct Places<'a> {
-    facts: &'a Facts,
-    vars: Located<Var>,
-    heaps: Located<Heap>,
-    sites: Located<Site>,
-    methods: Located<Method>,
-}
-
-impl<'a> Places<'a> {
-    pub fn new(facts: &'a Facts) -> Places<'a> {
-        // Of several places the first by name counts, so that the order of rows does not.
-        fn located<I: Id>(facts: &Facts, rows: &[(I, Text, u32)]) -> Located<I> {
-            let mut places = Located::default();
-            for &(id, file, line) in rows {
-                let known = places.grow_to(id);
-                *known = known.iter().copied().chain([(file, line)]).min_by_key(|at| (&facts.names[at.0], at.1));
-            }
-            places
-        }
-        Places {
-            facts,
-            vars: located(facts, &facts.var_location),
-            heaps: located(facts, &facts.heap_location),
-            sites: located(facts, &facts.site_location),
-            methods: located(facts, &facts.method_location),
-        }
-    }
-
-    fn find<I: Id>(&self, places: &Located<I>, id: I) -> Option<Place> {
-        places.get(id)?.map(|(file, line)| Place::new(self.facts, file, line))
-    }
-
-    pub fn of_var(&self, var: Var) -> Option<Place> {
-        self.find(&self.vars, var)
-    }
-
-    pub fn of_heap(&self, heap: Heap) -> Option<Place> {
-        self.find(&self.heaps, heap)
-    }
-
-    pub fn of_site(&self, site: Site) -> Option<Place> {
-        self.find(&self.sites, site)
-    }
-
-    pub fn of_method(&self, method: Method) -> Option<Place> {
-        self.find(&self.methods, method)
     }
 }

@@ -7,10 +7,9 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::words::{self, Word};
 use crate::facts::{Facts, Field, Heap, Id, IdVec, Layouts, Var, ids};
 use crate::solution::Solution;
-use crate::solution::fixpoint::Rows;
+use crate::solution::fixpoint::{Rows, Word, words};
 
 ids! {
     /// An object, with its heap context if the graph has those.

@@ -84,24 +84,23 @@ fn a_finding_has_its_path() {
     );
 }
 
-/// Each search meets all the callers of one helper, which is more than it may look at once the shared budget is spent.
+/// Without contexts, one helper joins every source to every sink.
 #[test]
-fn a_path_that_is_given_up_is_reported_and_can_be_had() {
-    let mut program =
-        "Entry: main\nSCall: run,run1,helper\nFormalArg: helper,0,helper/p\nActualArg: run1,0,helper/p".to_owned();
-    program.extend((0..2_500).map(|at| format!("\nSCall: helper,help{at},main\nActualArg: help{at},0,v{at}")));
-    program.extend((0..450).map(|at| format!("\nSCall: read,read{at},main\nActualReturn: read{at},v{at}")));
+fn each_of_thousands_of_findings_has_its_path() {
+    let mut program = "Entry: main\nFormalArg: same,0,same/p\nFormalReturn: same,same/p".to_owned();
+    program.extend((0..50).map(|at| {
+        format!(
+            "\nSCall: read,read{at},main; same,same{at},main; run,run{at},main
+            ActualReturn: read{at},in{at}; same{at},out{at}
+            ActualArg: same{at},0,in{at}; run{at},0,out{at}"
+        )
+    }));
     let workspace = Workspace::with_facts(&program);
     workspace.write("rules.toml", "[[source]]\nmethod = 'read'\n[[sink]]\nmethod = 'run'");
-    let run =
-        |option: &str| workspace.run(&format!("check taint facts --rules rules.toml -a context-insensitive {option}"));
-
-    let hasty = run("");
-    assert_mentions(&hasty.stdout, &["450 flows", "a long way follows"]);
-    assert_mentions(&hasty.stderr, &["the search for a path was given up", "--all-paths"]);
-    let patient = run("--all-paths");
-    assert_eq!(patient.stdout.matches("of `helper`").count(), 450);
-    assert!(!patient.stderr.contains("given up"), "{}", patient.stderr);
+    let text = workspace.run("check taint facts --rules rules.toml -a context-insensitive").stdout;
+    assert_mentions(&text, &["2,500 flows"]);
+    assert_eq!(text.matches("passes it to `p` of `same`").count(), 2_500);
+    assert_eq!(text.matches("does not tell this call from").count(), 2_450);
 }
 
 #[test]

@@ -43,6 +43,26 @@ fn a_chain_holds_under_the_contexts_of_the_run() {
 }
 
 #[test]
+fn a_longer_chain_is_preferred_if_it_leaves_a_method_where_it_came_in() {
+    let workspace = Workspace::analysed(&format!("{IDENTITY}\nMove: main/b,main/a"), "");
+    let steps = ["`a = new A`", "`b = a`", "`id(b)` passes it", "`return p`", "`y = id(b)`"];
+    workspace.explains("points-to y apple", &steps);
+}
+
+#[test]
+fn the_chain_of_a_member_starts_at_its_object() {
+    let program = "
+        Alloc: s,pair
+        Layout: pair,24,pair+?
+        Member: pair,0,pair,; pair,8,pair.second,; pair,16,pair.third,
+        FieldAddress: second,s,8,0,1; third,second,8,0,1
+        Move: p,third";
+    let steps =
+        ["`s = &pair`", "gives `pair.second` for `pair`", "gives `pair.third` for `pair.second`", "`p = third`"];
+    Workspace::analysed(program, "").explains("points-to p pair.third", &steps);
+}
+
+#[test]
 fn csv_has_the_rows_behind_each_step() {
     let answer = Workspace::analysed(IDENTITY, "-a 1-call-site").why("points-to id/p pear --format csv");
     let rows: Vec<_> = answer.lines().collect();

@@ -79,7 +79,7 @@ fn taint_rules() {
         let words = ["*", "{", "}", "|", "..", "[]", ".*", "this", "args", "type", "mark", "other_than", "<init>"];
         fuzzer.cases(80).words(&words).mutation(add_rule).run(&[file("rules.toml", RULES)], |case| {
             let rules = TaintRules::load(&[case.path("rules.toml")], *case.pick(&[false, true]))?;
-            let options = TaintOptions { with_contexts: true, scope: Scope::App, all_paths: false };
+            let options = TaintOptions { with_contexts: true, scope: Scope::App };
             taint(program.facts(), &solution, &rules, options).map(drop)
         });
     });

@@ -81,7 +81,7 @@ fn taint_needs_neither_frameworks_nor_invokedynamic() {
     let mut program = Program::load(&inputs).unwrap();
     let solution = program.solve(&Solver::new("context-insensitive".parse().unwrap())).unwrap();
     let rules = TaintRules::load(&[shop().join("rules.toml")], true).unwrap();
-    let options = TaintOptions { with_contexts: true, scope: Scope::App, all_paths: false };
+    let options = TaintOptions { with_contexts: true, scope: Scope::App };
     let (findings, warnings) = clients::taint(program.facts(), &solution, &rules, options).unwrap();
     assert_eq!(warnings, []);
     assert_exact(&findings.list.iter().map(|it| [0, 1, 2].map(|at| &*it.cells[at])).collect::<Vec<_>>());

@@ -22,9 +22,6 @@ pub(in crate::cli) struct TaintArgs {
     /// Leave out the built-in sources, sinks and sanitisers; the built-in transfers stay
     #[arg(long, requires = "rules")]
     no_builtin: bool,
-    /// Search for every flow's path, however long that takes in a large program
-    #[arg(long)]
-    all_paths: bool,
     #[command(flatten)]
     pub check: CheckArgs,
 }
@@ -34,8 +31,7 @@ impl TaintArgs {
         self.check.require_points_to()?;
         let rules = TaintRules::load(&self.rules, !self.no_builtin)?;
         let analysis: Analysis = self.check.analysis.clone().map_or_else(|| DEFAULT_ANALYSIS.parse(), Ok)?;
-        let options =
-            TaintOptions { with_contexts: analysis.has_contexts(), scope: self.check.scope, all_paths: self.all_paths };
+        let options = TaintOptions { with_contexts: analysis.has_contexts(), scope: self.check.scope };
         let program = load(&self.check.input, status)?;
         let solution = ManuallyDrop::new(program.solve(&self.check.solver(analysis, status))?);
         status.warn(solution.warnings());

@@ -2,23 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::TaintOptions;
 use super::labels::{Labelling, Sink, Source};
 use super::model::SpotId;
 use super::rulebook::TaintRules;
 use super::survey::Standing;
 use crate::Solution;
-use crate::clients::why::{Chain, Explainer, Hop};
+use crate::clients::why::{Explainer, Hop, Leg};
 use crate::clients::{Finding, Findings, Level, Place, Places, Rule, Step};
-use crate::error::{Result, Warning};
+use crate::error::Result;
 use crate::facts::{Heap, Var};
 use crate::output::Scope;
 use crate::rules::taint::{SinkId, SourceId};
 use crate::wording::counted;
-
-/// How many statements all searches for paths may look at, and how many each one may after that.
-const SHARED_ALLOWANCE: usize = 1_000_000;
-const OWN_ALLOWANCE: usize = 2_000;
 
 fn rule_id(kind: &str) -> String {
     format!("taint-{kind}")
@@ -44,8 +39,7 @@ pub(super) fn describe(
     sliced: &Solution,
     mut flows: Vec<(SourceId, SinkId, Var, Heap)>,
     rules: &TaintRules,
-    TaintOptions { scope, all_paths, .. }: TaintOptions,
-    warnings: &mut Vec<Warning>,
+    scope: Scope,
 ) -> Result<Findings> {
     let (model, mut findings) = (&labelling.model, none(rules));
     let is_in_scope = |spot: SpotId| model.survey.standing_of(model.spots[spot].method) != Standing::Library;
@@ -55,23 +49,13 @@ pub(super) fn describe(
     flows.sort_unstable();
     let mut seen = FxHashSet::default();
     flows.retain(|&(source, sink, ..)| seen.insert((source, labelling.sinks[sink].spot, labelling.sinks[sink].kind)));
-    // Searches for one label share their work if they follow each other.
-    flows.sort_by_key(|&(.., label)| label);
     if !flows.is_empty() {
-        let (why, places) = (Explainer::new(&model.facts, sliced)?, Places::new(&model.facts));
-        let teller = Teller { labelling, rules, places };
-        let (mut shared, mut unexplained) = (if all_paths { usize::MAX } else { SHARED_ALLOWANCE }, 0);
-        for &(source, sink, var, label) in &flows {
-            let mut allowance = shared.max(OWN_ALLOWANCE);
-            let chain = why.points_to_within(var, label, &mut allowance);
-            shared = shared.min(allowance);
-            unexplained += u64::from(chain.is_none());
-            findings.list.push(teller.finding(&labelling.sources[source], &labelling.sinks[sink], chain));
-        }
-        if unexplained > 0 {
-            let problem = format!("the search for a path was given up for {}", counted(unexplained, "flow"));
-            warnings.push(Warning::new(problem).help("use `--all-paths`, which may take long"));
-        }
+        let paths = Explainer::new(&model.facts, sliced)?.paths(flows.iter().map(|&(.., var, label)| (var, label)));
+        let teller = Teller { labelling, rules, places: Places::new(&model.facts) };
+        let tell = |(&(source, sink, ..), path): (&(SourceId, SinkId, _, _), Vec<Leg>)| {
+            teller.finding(&labelling.sources[source], &labelling.sinks[sink], &path)
+        };
+        findings.list = flows.iter().zip(paths).map(tell).collect();
     }
     let sources = labelling.sources.iter().filter(|(_, source)| source.origin == source.spot).count();
     let [flows, sources, sinks] = [flows.len(), sources, labelling.sinks.len()].map(|it| it as u64);
@@ -92,7 +76,7 @@ impl Teller<'_, '_> {
         spot.site.map_or_else(|| self.places.of_method(spot.method), |site| self.places.of_site(site))
     }
 
-    fn finding(&self, source: &Source, sink: &Sink<'_>, chain: Option<Chain>) -> Finding {
+    fn finding(&self, source: &Source, sink: &Sink<'_>, legs: &[Leg]) -> Finding {
         let model = &self.labelling.model;
         let (names, start, end) = (&model.facts.names, &model.spots[source.spot], &model.spots[sink.spot]);
         let (source_name, input) = match (source.parameter, start.site) {
@@ -115,12 +99,7 @@ impl Teller<'_, '_> {
         let target = target(self.rules, sink.kind);
         let source_place = self.place(source.spot);
         let mut path = vec![Step { statement: format!("input comes from {input}"), place: source_place.clone() }];
-        match chain {
-            Some(chain) => path.extend(self.steps(chain, [source.spot, source.origin, sink.spot])),
-            None => {
-                path.push(Step { statement: "a long way follows, which `--all-paths` shows".to_owned(), place: None })
-            }
-        }
+        path.extend(self.steps(legs, [source.spot, source.origin, sink.spot]));
         // A sink inside a method is shown at the last step. One that reflection calls has no line of its own.
         let returned = chain_end(&path).filter(|_| end.site.is_none() && path.len() > 1 && path[1].place.is_some());
         let place = returned.or_else(|| self.place(sink.spot)).or_else(|| chain_end(&path));
@@ -147,10 +126,14 @@ impl Teller<'_, '_> {
     }
 
     /// The statements of a model become one step for its call. `ends` are the source, its origin and the sink.
-    fn steps(&self, chain: Chain, ends: [SpotId; 3]) -> Vec<Step> {
+    fn steps(&self, legs: &[Leg], ends: [SpotId; 3]) -> Vec<Step> {
         let model = &self.labelling.model;
         let (mut steps, mut before) = (Vec::<Step>::new(), None);
-        for hop in chain.hops {
+        for leg in legs {
+            let Leg::Hop(hop) = leg else {
+                steps.push(leg.step());
+                continue;
+            };
             let held = [hop.holder, std::mem::replace(&mut before, hop.holder)];
             let is_hidden = |var: &Var| model.survey.facts.names.vars.get(*var).is_none();
             let mut hidden = held.into_iter().flatten().filter(is_hidden).peekable();
@@ -182,16 +165,15 @@ impl Teller<'_, '_> {
     }
 
     /// A statement is quoted only if the source has it so.
-    fn step(&self, mut hop: Hop) -> Step {
+    fn step(&self, hop: &Hop) -> Step {
         let is_made_up = |text: &str| ["<taint ", "<label", "<supplied ", "<calls "].iter().any(|it| text.contains(it));
-        let names = &self.labelling.model.facts.names;
-        let local = hop.holder.and_then(|var| local_name(&names[var]));
-        if is_made_up(&hop.effect) {
-            hop.effect = local.map_or_else(|| "passes it on".to_owned(), |local| format!("passes it on to `{local}`"));
-        } else if !is_made_up(&hop.statement) {
-            return Chain { hops: vec![hop] }.steps().remove(0);
-        }
-        Step { statement: format!("this statement {}", hop.effect), place: hop.place }
+        let effect = match hop.holder.and_then(|var| local_name(&self.labelling.model.facts.names[var])) {
+            _ if !is_made_up(&hop.effect) && !is_made_up(&hop.statement) => return hop.step(),
+            _ if !is_made_up(&hop.effect) => hop.effect.clone(),
+            Some(local) => format!("passes it on to `{local}`"),
+            None => "passes it on".to_owned(),
+        };
+        Step { statement: format!("this statement {effect}"), place: hop.place.clone() }
     }
 }
 

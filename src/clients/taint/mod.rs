@@ -44,8 +44,6 @@ pub struct TaintOptions {
     pub with_contexts: bool,
     /// With [`Scope::App`], flows that begin and end in libraries are left out.
     pub scope: Scope,
-    /// Whether the search for a path goes on however long it takes.
-    pub all_paths: bool,
 }
 
 /// The flows from a source to a sink, and what is to be said about the rules.
@@ -94,8 +92,7 @@ pub fn taint(
         sliced = solve(Analysis::default(), &labelling.model.facts)?;
     }
     let found = flows(&labelling, &sliced).flow;
-    let findings = findings::describe(&labelling, &sliced, found, rules, options, &mut warnings)?;
-    Ok((findings, warnings))
+    Ok((findings::describe(&labelling, &sliced, found, rules, options.scope)?, warnings))
 }
 
 fn flows(labelling: &Labelling<'_>, sliced: &Solution) -> FlowRules {

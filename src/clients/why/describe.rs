@@ -1,52 +1,12 @@
-//! Chains as people read them.
+//! Chains of statements as people read them.
 
-use super::callers::{self, Cause};
-use super::graph::Edge;
-use super::link::{Call, Cell, Passage, Statement, Target};
-use super::search::strays;
+use super::link::{Cell, Passage, Statement, strays};
+use super::rows::{call_row, row};
 use super::spelling::{Spelling, model, short};
 use super::{Explainer, Hop};
 use crate::clients::Place;
-use crate::facts::{Field, Heap, Id, Method, POINTEE_FIELD, Symbols, Type, Var};
+use crate::facts::{Field, Heap, Method, POINTEE_FIELD, Site, Var};
 use crate::solution::CallingContext;
-
-/// A row of the facts as text, such as `Move(to, from)`.
-macro_rules! row {
-    ($names:ident: $relation:ident($($cell:expr),+)) => {
-        format!("{}({})", stringify!($relation), [$(Shown::shown($cell, $names)),+].join(", "))
-    };
-}
-
-trait Shown {
-    fn shown(self, names: &Symbols) -> String;
-}
-
-impl<I: Id> Shown for I
-where
-    Symbols: std::ops::Index<I, Output = str>,
-{
-    fn shown(self, names: &Symbols) -> String {
-        names[self].to_owned()
-    }
-}
-
-impl Shown for u32 {
-    fn shown(self, _: &Symbols) -> String {
-        self.to_string()
-    }
-}
-
-impl Shown for i32 {
-    fn shown(self, _: &Symbols) -> String {
-        self.to_string()
-    }
-}
-
-impl<T: Shown> Shown for Option<T> {
-    fn shown(self, names: &Symbols) -> String {
-        self.map(|cell| cell.shown(names)).unwrap_or_default()
-    }
-}
 
 impl Explainer<'_> {
     /// An object's short name, with the place of its allocation.
@@ -62,7 +22,7 @@ impl Explainer<'_> {
         format!("`{}`", short(&self.graph.facts.names[method]))
     }
 
-    fn in_context(&self, name: &str, ctx: CallingContext) -> String {
+    pub(super) fn in_context(&self, name: &str, ctx: CallingContext) -> String {
         if ctx == CallingContext::EMPTY {
             name.to_owned()
         } else {
@@ -80,7 +40,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn hop(&self, statement: String, effect: String, method: Option<Method>, ctx: CallingContext) -> Hop {
+    pub(super) fn hop(&self, statement: String, effect: String, method: Option<Method>, ctx: CallingContext) -> Hop {
         let names = &self.graph.facts.names;
         Hop {
             statement,
@@ -93,21 +53,23 @@ impl Explainer<'_> {
     }
 
     pub(super) fn describe(&self, chain: &[Passage]) -> Vec<Hop> {
-        let (mut hops, strays) = (Vec::new(), strays(chain));
-        for (at, passage) in chain.iter().enumerate() {
-            let mut own = self.hops(passage, at == 0);
-            if passage.is_reversed {
-                own.reverse();
-                for hop in &mut own {
-                    std::mem::swap(&mut hop.from, &mut hop.to);
-                    hop.holder = None;
-                    hop.effect = "unification also passes it against this statement".into();
-                }
-            } else if let (Some(last), Some(&(_, entered))) = (own.last_mut(), strays.iter().find(|it| it.0 == at)) {
-                let other = Spelling::new(&self.graph).site(entered);
-                last.effect += &format!("; the analysis does not tell this call from `{other}`");
+        let passages = chain.iter().zip(strays(chain)).enumerate();
+        passages.flat_map(|(at, (passage, stray))| self.describe_passage(passage, at == 0, stray)).collect()
+    }
+
+    /// `stray` is the call that the object came in by, if it now leaves by another.
+    pub(super) fn describe_passage(&self, passage: &Passage, is_first: bool, stray: Option<Site>) -> Vec<Hop> {
+        let mut hops = self.hops(passage, is_first);
+        if passage.is_reversed {
+            hops.reverse();
+            for hop in &mut hops {
+                std::mem::swap(&mut hop.from, &mut hop.to);
+                hop.holder = None;
+                hop.effect = "unification also passes it against this statement".into();
             }
-            hops.extend(own);
+        } else if let (Some(last), Some(entered)) = (hops.last_mut(), stray) {
+            let other = Spelling::new(&self.graph).site(entered);
+            last.effect += &format!("; the analysis does not tell this call from `{other}`");
         }
         hops
     }
@@ -118,9 +80,8 @@ impl Explainer<'_> {
         let (statement, effect, facts) = self.words(passage);
         let method = match (link.statement, link.to, link.from) {
             (Statement::Alloc { method: Some(method), .. } | Statement::StaticLoad { method, .. }, ..) => Some(method),
-            (it, ..) if it.enters().or(it.leaves()).is_some() => {
-                let calls = graph.index.calls.of(&it.enters().or(it.leaves()).expect("the guard has seen a site"));
-                calls.iter().map(|call| call.method).min_by_key(|&method| &names[method])
+            (it, ..) if let Some(site) = it.enters().or(it.leaves()) => {
+                graph.index.calls.of(&site).iter().map(|call| call.method).min_by_key(|&method| &names[method])
             }
             (_, Cell::Var(_, var), _) | (_, _, Cell::Var(_, var)) => graph.solution.owners().of_var(var).method(),
             (_, Cell::Channel(_, channel), _) => graph.solution.owners().of_channel(channel).method(),
@@ -131,7 +92,7 @@ impl Explainer<'_> {
             place: self.positions.of(link.statement),
             from: self.cell(if starts_here { Cell::Nowhere } else { link.from }, passage),
             to: self.cell(link.to, passage),
-            holder: if let Cell::Var(_, var) = link.to { Some(var) } else { None },
+            holder: link.to.var(),
             facts,
             ..self.hop(statement, effect, method, link.ctx)
         };
@@ -162,34 +123,6 @@ impl Explainer<'_> {
             Some(POINTEE_FIELD) => base,
             Some(field) => format!("field `{field}` of {base}"),
             None => format!("an element of {base}"),
-        }
-    }
-
-    pub(super) fn statement(&self, statement: Statement) -> String {
-        let spell = Spelling::new(&self.graph);
-        let handler = |ty: Type, var: Var| {
-            let ty = if &self.graph.facts.names[ty] == "java.lang.Object" { "Throwable" } else { spell.type_(ty) };
-            if spell.is_temporary(var) { format!("catch ({ty})") } else { format!("catch ({ty} {})", spell.local(var)) }
-        };
-        match statement {
-            Statement::Move { to, from } if spell.is_version(from, to) => spell.local(to).to_owned(),
-            Statement::Alloc { var: to, .. }
-            | Statement::Move { to, .. }
-            | Statement::Cast { to, .. }
-            | Statement::Load { to, .. }
-            | Statement::StaticLoad { to, .. }
-            | Statement::FieldAddress { to, .. }
-            | Statement::Reflect { to, .. } => spell.assignment(to, spell.expression(statement)),
-            Statement::SameCell { var, .. } => spell.local(var).to_owned(),
-            Statement::Store { base, field, from } => format!("{} = {}", spell.member(base, field), spell.value(from)),
-            Statement::StaticStore { field, from } => {
-                format!("{} = {}", short(&self.graph.facts.names[field]), spell.value(from))
-            }
-            Statement::Argument { site, .. } | Statement::Unwind { site, .. } => spell.site(site),
-            Statement::Receiver { call, .. } => spell.call(call),
-            Statement::Return { site, result, .. } => spell.assignment(result, spell.site(site)),
-            Statement::Throw { var, .. } => format!("throw {}", spell.value(var)),
-            Statement::Catch { ty, var, .. } | Statement::Uncaught { ty, var, .. } => handler(ty, var),
         }
     }
 
@@ -257,7 +190,7 @@ impl Explainer<'_> {
             ),
             Statement::Receiver { call, callee, this } => (
                 format!("passes it to {}", self.parameter(callee, this)),
-                vec![self.call_row(call), row!(names: ThisVar(callee, this))],
+                vec![call_row(call, names), row!(names: ThisVar(callee, this))],
             ),
             Statement::Return { site, result, callee, .. } => {
                 (format!("gets it from {}", self.callee(callee)), vec![row!(names: ActualReturn(site, result))])
@@ -274,10 +207,10 @@ impl Explainer<'_> {
                 ("does not catch it".into(), vec![row!(names: Catch(channel, ty, var, rest))])
             }
         };
-        (self.statement(link.statement), effect, facts)
+        (spell.statement(link.statement), effect, facts)
     }
 
-    fn callee(&self, callee: Method) -> String {
+    pub(super) fn callee(&self, callee: Method) -> String {
         model(&self.graph.facts.names[callee])
             .map_or_else(|| self.method(callee), |model| format!("the model of {model}"))
     }
@@ -286,76 +219,6 @@ impl Explainer<'_> {
         match model(&self.graph.facts.names[callee]) {
             Some(_) => self.callee(callee),
             None => format!("`{}` of {}", Spelling::new(&self.graph).local(var), self.method(callee)),
-        }
-    }
-
-    fn call_row(&self, Call { site, method, target }: Call) -> String {
-        let names = &self.graph.facts.names;
-        match target {
-            Target::Virtual { base, signature, .. } => row!(names: VCall(base, signature, site, method)),
-            Target::Special { base, callee } => row!(names: SpecialCall(base, callee, site, method)),
-            Target::Static { callee } => row!(names: SCall(callee, site, method)),
-            Target::Reflective { base, action } => row!(names: ReflectiveCall(base, action, site, method)),
-        }
-    }
-
-    pub(super) fn describe_cause(&self, cause: Cause) -> Hop {
-        let (graph, places, none) = (&self.graph, &self.positions.of_names, CallingContext::EMPTY);
-        let (names, spell) = (&graph.facts.names, Spelling::new(graph));
-        let running = |method: Method, ctx| self.in_context(&names[method], ctx);
-        let initialized = |class: Type| format!("initialisation of {}", &names[class]);
-        let (hop, place, ends, facts) = match cause {
-            Cause::Entry(method) => {
-                let is_named = !graph.facts.entry.is_empty();
-                let effect =
-                    if is_named { "is an entry" } else { "is an entry, like every method where the facts name none" };
-                let hop = self.hop(short(&names[method]), effect.into(), Some(method), none);
-                let hop = Hop { model: hop.model.or((!is_named).then_some("entries")), ..hop };
-                let facts = is_named.then(|| row!(names: Entry(method)));
-                (hop, places.of_method(method), [String::new(), running(method, none)], facts)
-            }
-            Cause::Call { call, ctx, callee, callee_ctx } => {
-                let edge = Edge { site: call.site, callee, ctx, callee_ctx };
-                let receiver = callers::receiver(graph, call, edge).filter(|_| call.named_callee().is_none());
-                let on = receiver.map(|heap| format!(" on {}", self.object(heap))).unwrap_or_default();
-                let hop =
-                    self.hop(spell.call(call), format!("calls {}{on}", self.callee(callee)), Some(call.method), ctx);
-                let ends = [running(call.method, ctx), running(callee, callee_ctx)];
-                (hop, places.of_site(call.site), ends, Some(self.call_row(call)))
-            }
-            Cause::Initializes { method, ctx, class } => {
-                let effect = format!("initialises the class `{}`", spell.type_(class));
-                let (hop, ends) = (
-                    self.hop(short(&names[method]), effect, Some(method), ctx),
-                    [running(method, ctx), initialized(class)],
-                );
-                (hop, places.of_method(method), ends, Some(row!(names: InitializesClass(method, class))))
-            }
-            Cause::InitializesParent { class, parent } => {
-                let effect = format!("first initialises `{}`", spell.type_(parent));
-                let hop = self.hop(format!("class {}", spell.type_(class)), effect, None, none);
-                (
-                    hop,
-                    None,
-                    [initialized(class), initialized(parent)],
-                    Some(row!(names: InitializesParent(class, parent))),
-                )
-            }
-            Cause::Initializer { class, method } => {
-                let effect = format!("runs {} when it is initialised", self.callee(method));
-                let hop = self.hop(format!("class {}", spell.type_(class)), effect, None, none);
-                let ends = [initialized(class), running(method, none)];
-                (hop, places.of_method(method), ends, Some(row!(names: ClassInitializer(class, method))))
-            }
-        };
-        let [from, to] = ends;
-        Hop {
-            place,
-            is_whole_method: !matches!(cause, Cause::Call { .. }),
-            from,
-            to,
-            facts: facts.into_iter().collect(),
-            ..hop
         }
     }
 }

@@ -1,29 +1,28 @@
 //! The links into a cell: each rule of the analysis, read from its head to its body.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
+use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
 use super::index::{Definition, Index};
-use super::link::{Call, Cell, Link, Statement, Target};
-use super::memo::Memo;
+use super::link::{Call, Cell, Link, Statement, Target, contexts_by_name};
+use super::network::Network;
 use super::spelling::source_names;
 use crate::clients::Places;
-use crate::engine::Object;
 use crate::facts::{Channel, Facts, Heap, Id, Layouts, Method, Owners, Site, Type, Var};
 use crate::flow::has_control_flow;
 use crate::groups::{Groups, grouped};
 use crate::program::{Subtyping, address_taken};
-use crate::solution::fixpoint::{CalleeList, Fixpoint, ObjectSet};
+use crate::solution::fixpoint::{CalleeList, Fixpoint, Object, ObjectSet};
 use crate::solution::{Callees, CallingContext, Solution};
 
 const EMPTY: CallingContext = CallingContext::EMPTY;
 
 /// The rows of a sorted list that start with `first` and, if there is one, `second`.
 fn rows_with<A: Ord, B: Ord, C>(rows: &[(A, B, C)], first: A, second: Option<B>) -> &[(A, B, C)] {
-    let order =
-        |row: &(A, B, C)| row.0.cmp(&first).then(second.as_ref().map_or(std::cmp::Ordering::Equal, |it| row.1.cmp(it)));
+    let order = |row: &(A, B, C)| row.0.cmp(&first).then(second.as_ref().map_or(Ordering::Equal, |it| row.1.cmp(it)));
     let rest = &rows[rows.partition_point(|row| order(row).is_lt())..];
     &rest[..rest.partition_point(|row| order(row).is_eq())]
 }
@@ -57,9 +56,10 @@ pub(super) struct Graph<'a> {
     pub index: Index,
     pub owners: Cow<'a, Owners>,
     pub layouts: Layouts,
-    /// How many more links searches may look at.
-    pub allowance: std::cell::Cell<usize>,
-    pub memo: RefCell<Memo>,
+    /// Under unification, the one network for all questions.
+    pub unified: OnceCell<Network>,
+    /// The cells of each object that has members.
+    pub cells: OnceCell<Groups<(Heap, CallingContext), Object>>,
     source_names: FxHashMap<Var, Var>,
     callers: OnceCell<Callers>,
     objects: OnceCell<Groups<Heap, Object>>,
@@ -84,8 +84,8 @@ impl<'a> Graph<'a> {
             owners,
             layouts,
             source_names,
-            allowance: usize::MAX.into(),
-            memo: RefCell::default(),
+            unified: OnceCell::new(),
+            cells: OnceCell::new(),
             callers: OnceCell::new(),
             objects: OnceCell::new(),
         }
@@ -149,6 +149,15 @@ impl<'a> Graph<'a> {
         self.objects.get_or_init(|| grouped(objects.map(|(object, named)| (named.heap, object)))).of(&heap)
     }
 
+    pub fn heap_of(&self, object: Object) -> Heap {
+        self.fixpoint.rows.objects[object].heap
+    }
+
+    pub fn objects_by_name(&self, a: Object, b: Object) -> Ordering {
+        let (names, [a, b]) = (&self.facts.names, [a, b].map(|object| self.fixpoint.rows.objects[object]));
+        names[a.heap].cmp(&names[b.heap]).then_with(|| contexts_by_name(a.context, b.context, names))
+    }
+
     /// What an Alloc of `heap` gives. Where all fields are one, a member's address is that of its object.
     pub fn allocated(&self, heap: Heap) -> Heap {
         if self.fixpoint.semantics.field_insensitive { self.layouts.object_of(heap) } else { heap }
@@ -207,15 +216,15 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Adds the links into `to`, whatever their sources hold. Stores are left out unless `is_wanted` takes their variable.
-    pub fn links_into(&self, to: Cell, view: View, is_wanted: impl Fn(Var) -> bool, links: &mut Vec<Link>) {
+    /// Adds the links into `to`, whatever their sources hold.
+    pub fn links_into(&self, to: Cell, view: View, links: &mut Vec<Link>) {
         let (definitions, owner, ctx) = match to {
             Cell::Var(ctx, var) => (self.index.of_vars.of(&var), self.owners.of_var(var).method(), ctx),
             Cell::Channel(ctx, it) => (self.index.of_channels.of(&it), self.home(it), ctx),
             Cell::Static(field) => {
-                return self.add_stores(self.index.of_static_fields.of(&field), to, view, is_wanted, links);
+                return self.add_stores(self.index.of_static_fields.of(&field), to, view, links);
             }
-            Cell::Part(part) => return self.add_stores(self.index.of_parts.of(&part), to, view, is_wanted, links),
+            Cell::Part(part) => return self.add_stores(self.index.of_parts.of(&part), to, view, links),
             Cell::Nowhere => return,
         };
         // A cell without contexts gets objects from every context of its statements.
@@ -239,14 +248,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Adds statements that take from their variable in all its contexts.
-    fn add_stores(
-        &self,
-        all: &[Statement],
-        to: Cell,
-        view: View,
-        is_wanted: impl Fn(Var) -> bool,
-        links: &mut Vec<Link>,
-    ) {
+    fn add_stores(&self, all: &[Statement], to: Cell, view: View, links: &mut Vec<Link>) {
         for &statement in all {
             let (Statement::Store { from, .. }
             | Statement::StaticStore { from, .. }
@@ -257,7 +259,6 @@ impl<'a> Graph<'a> {
             };
             let link = |ctx| Link { statement, from: Cell::Var(ctx, from), to, ctx, callee_ctx: EMPTY };
             match view {
-                _ if !is_wanted(from) => {}
                 View::WithContexts => links.extend(self.sets(from).iter().map(|row| link(row.1))),
                 View::Projected => links.push(link(EMPTY)),
             }
@@ -282,7 +283,7 @@ impl<'a> Graph<'a> {
             | Statement::Reflect { from, .. }
             | Statement::FieldAddress { base: from, .. } => (Cell::Var(ctx, from), None),
             Statement::Throw { .. } if only.is_none() => {
-                return self.add_stores(&[statement], to, view, |_| true, links);
+                return self.add_stores(&[statement], to, view, links);
             }
             Statement::Throw { var, .. } => (Cell::Var(ctx, var), None),
             Statement::Catch { channel, .. } | Statement::Uncaught { channel, .. } => {
@@ -325,6 +326,20 @@ impl<'a> Graph<'a> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Whether `object` takes a link whose source holds it.
+    pub fn carries(&self, link: &Link, object: Object) -> bool {
+        let (semantics, named) = (&self.fixpoint.semantics, self.fixpoint.rows.objects[object]);
+        match link.statement {
+            Statement::Alloc { .. } => semantics.records(link.ctx, named),
+            Statement::Receiver { call, callee, .. } => {
+                self.dispatches(call, named.heap, callee)
+                    && semantics.merge(link.ctx, call.site, named, callee) == link.callee_ctx
+            }
+            statement if statement.makes_objects() => self.origins(link, object).contains(&object),
+            statement => self.admits(statement, named.heap),
         }
     }
 

@@ -42,10 +42,14 @@ impl Parts {
 
     /// The part of an object that a load or store uses.
     pub fn of(self, statement: Statement) -> Part {
-        let field = match statement {
-            Statement::Load { field, .. } | Statement::Store { field, .. } => field,
-            _ => self.pointee,
-        };
+        match statement {
+            Statement::Load { field, .. } | Statement::Store { field, .. } => self.of_field(field),
+            _ => self.of_field(self.pointee),
+        }
+    }
+
+    /// Without a field, the elements.
+    pub fn of_field(self, field: Option<Field>) -> Part {
         match field.filter(|&field| Some(field) != self.element) {
             _ if self.are_one => Part::Any,
             Some(field) => Part::Field(field),

@@ -179,7 +179,7 @@ pub(super) enum Statement {
 }
 
 /// A statement in a context.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) struct Link {
     pub statement: Statement,
     pub from: Cell,
@@ -199,9 +199,41 @@ pub(super) struct Passage {
     pub through: Option<Heap>,
     /// Unification also lets objects go against a link.
     pub is_reversed: bool,
+    /// Whether the middle of a long chain is left out before it.
+    pub follows_gap: bool,
+}
+
+impl Passage {
+    /// Whether the object may afterwards leave a method by any call.
+    pub fn forgets_calls(&self) -> bool {
+        self.is_reversed || matches!(self.link.to, Cell::Part(_) | Cell::Static(_))
+    }
+}
+
+/// For each passage that leaves a method at another call than the one that it came in by, that one.
+pub(super) fn strays(chain: &[Passage]) -> impl Iterator<Item = Option<Site>> {
+    let mut entered = Vec::new();
+    chain.iter().map(move |passage| {
+        if passage.follows_gap || passage.forgets_calls() {
+            entered.clear();
+        }
+        let statement = Some(passage.link.statement).filter(|_| !passage.is_reversed)?;
+        entered.extend(statement.enters());
+        let left = statement.leaves()?;
+        entered.pop().filter(|&entered| entered != left)
+    })
 }
 
 impl Statement {
+    pub fn makes_objects(self) -> bool {
+        matches!(self, Statement::Reflect { .. } | Statement::FieldAddress { is_copy: false, .. })
+    }
+
+    /// The variable whose objects a load or store goes through.
+    pub fn base(self) -> Option<Var> {
+        if let Statement::Load { base, .. } | Statement::Store { base, .. } = self { Some(base) } else { None }
+    }
+
     /// The call by which the object enters a method.
     pub fn enters(self) -> Option<Site> {
         match self {
@@ -246,6 +278,15 @@ impl Statement {
 }
 
 impl Cell {
+    /// A variable's cell where there are no contexts.
+    pub fn of(var: Var) -> Cell {
+        Cell::Var(CallingContext::EMPTY, var)
+    }
+
+    pub fn var(self) -> Option<Var> {
+        if let Cell::Var(_, var) = self { Some(var) } else { None }
+    }
+
     /// The name of its variable, channel or field.
     pub fn name(self, names: &Symbols) -> &str {
         match self {

@@ -2,15 +2,10 @@
 
 use super::graph::Graph;
 use super::link::{Link, Statement};
-use crate::engine::Object;
 use crate::facts::{Heap, Step, Text};
-use crate::solution::{CallingContext, SetId};
-
-impl Statement {
-    pub(super) fn makes_objects(self) -> bool {
-        matches!(self, Statement::Reflect { .. } | Statement::FieldAddress { is_copy: false, .. })
-    }
-}
+use crate::groups::grouped;
+use crate::solution::fixpoint::Object;
+use crate::solution::{CallingContext, ContextObject, SetId};
 
 /// All that decides what a statement makes, where there are no contexts.
 #[derive(PartialEq, Eq, Hash)]
@@ -22,7 +17,7 @@ pub(super) enum Recipe {
 
 impl Graph<'_> {
     /// The objects of the link's source from which its statement makes `object`.
-    pub(super) fn origins(&self, link: Link, object: Object) -> Vec<Object> {
+    pub(super) fn origins(&self, link: &Link, object: Object) -> Vec<Object> {
         let (fixpoint, objects) = (self.fixpoint, &self.fixpoint.rows.objects);
         let members = |var| self.set(link.ctx, var).into_iter().flat_map(|set| fixpoint.members(set));
         match link.statement {
@@ -37,13 +32,13 @@ impl Graph<'_> {
             }
             Statement::FieldAddress { base, offset, stride, count, .. } => {
                 let (cell, step) = (objects[object], Step::new(offset.into(), stride.into(), count.into()));
-                let is_kin = |start: &Object| {
-                    let start = objects[*start];
-                    start.context == cell.context
-                        && self.layouts.object_of(start.heap) == self.layouts.object_of(cell.heap)
+                let whole = |cell: ContextObject| (self.layouts.object_of(cell.heap), cell.context);
+                let cells = self.cells.get_or_init(|| grouped(objects.iter().map(|(id, &cell)| (whole(cell), id))));
+                let is_start = |&start: &Object| {
+                    self.set(link.ctx, base).is_some_and(|set| fixpoint.contains(set, start))
+                        && self.shifted(objects[start].heap, step).contains(&cell.heap)
                 };
-                let leads_there = |start: &Object| self.shifted(objects[*start].heap, step).contains(&cell.heap);
-                members(base).filter(is_kin).filter(leads_there).collect()
+                cells.of(&whole(cell)).iter().copied().filter(is_start).collect()
             }
             _ => Vec::new(),
         }

@@ -1,27 +1,31 @@
 //! Why a solution has a fact, and where the trail ends if it does not.
 //!
-//! The solver records no derivations. An explanation is a search backwards through the statements, which the solution
-//! guides: it says which calls are made and which variables hold the object, context by context.
+//! The solver records no derivations. An explanation is a search through the statements, which the solution guides:
+//! it says which calls are made and which variables hold the object, context by context.
 
+mod absent;
 mod callers;
+mod causes;
 mod describe;
 mod graph;
 mod index;
 mod link;
 mod made;
-mod memo;
+mod network;
+mod obstacles;
+mod paths;
 mod positions;
 #[cfg(test)]
 mod properties;
+mod rows;
 mod search;
 mod spelling;
+mod spread;
 mod stops;
 mod uncalled;
 mod unified;
 
-use std::cell::{OnceCell, RefCell};
-
-use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 use self::callers::Starts;
 use self::graph::Graph;
@@ -31,8 +35,9 @@ use super::{Place, Step};
 use crate::error::{Error, Result};
 use crate::facts::{Facts, Field, Heap, Method, Site, Var};
 use crate::groups::Groups;
-use crate::solution::{CallingContext, Solution, Unresolved};
+use crate::solution::{Solution, Unresolved};
 
+pub(crate) use paths::{ENDS, Leg};
 pub(crate) use spelling::{model, short};
 
 /// Something that points to objects.
@@ -53,7 +58,7 @@ impl From<Var> for Pointer {
 impl Pointer {
     fn cell(self) -> Cell {
         match self {
-            Pointer::Var(var) => Cell::Var(CallingContext::EMPTY, var),
+            Pointer::Var(var) => Cell::of(var),
             Pointer::Static(field) => Cell::Static(field),
         }
     }
@@ -141,8 +146,6 @@ pub struct Explainer<'a> {
     whole: &'a Facts,
     possible: OnceCell<uncalled::PossibleCalls<'a>>,
     unresolved: OnceCell<Groups<Site, &'a Unresolved>>,
-    /// Under unification, the classes that were asked about, by their first object.
-    classes: RefCell<FxHashMap<Heap, unified::Class>>,
 }
 
 impl<'a> Explainer<'a> {
@@ -153,8 +156,8 @@ impl<'a> Explainer<'a> {
         })?;
         let positions = Positions::new(facts);
         let graph = Graph::new(facts, solution, fixpoint, &positions.of_names);
-        let (starts, possible, unresolved, classes) = Default::default();
-        Ok(Explainer { graph, positions, starts, whole: facts, possible, unresolved, classes })
+        let (starts, possible, unresolved) = Default::default();
+        Ok(Explainer { graph, positions, starts, whole: facts, possible, unresolved })
     }
 
     /// Looks for callers in `whole`: the solved facts, to which the bodies of unreachable methods have been added.
@@ -168,14 +171,6 @@ impl<'a> Explainer<'a> {
         Some(Chain { hops: self.describe(&self.passages(pointer.into().cell(), heap)?) })
     }
 
-    /// The same, giving up once it has looked at `allowance` statements. What is left of that stays there.
-    pub(crate) fn points_to_within(&self, var: Var, heap: Heap, allowance: &mut usize) -> Option<Chain> {
-        self.graph.allowance.set(*allowance);
-        let chain = self.points_to(var, heap);
-        *allowance = self.graph.allowance.replace(usize::MAX);
-        chain
-    }
-
     /// A shortest chain of calls from an entry to `method`, or `None` if that is not reachable.
     pub fn reachable(&self, method: Method) -> Option<Chain> {
         let causes = callers::chain(&self.graph, self.starts(), method)?;
@@ -187,12 +182,7 @@ impl<'a> Explainer<'a> {
     }
 
     fn passages(&self, cell: Cell, heap: Heap) -> Option<Vec<Passage>> {
-        let held = self.graph.held(cell)?;
-        held.binary_search(&heap).ok()?;
-        if !self.graph.fixpoint.semantics.unifies {
-            return search::chain(&self.graph, cell, heap);
-        }
-        let mut classes = self.classes.borrow_mut();
-        classes.entry(held[0]).or_insert_with(|| unified::Class::new(&self.graph, held)).chain(&self.graph, cell, heap)
+        self.graph.held(cell)?.binary_search(&heap).ok()?;
+        search::chain(&self.graph, cell, heap)
     }
 }

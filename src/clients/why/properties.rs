@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::link::{Cell, Passage, Statement};
-use super::{Chain, Explainer, Pointer};
+use super::{Chain, Explainer, Leg, Pointer};
 use crate::facts::{Facts, Heap, Id, Method, RELATIONS, Var};
 use crate::solution::{CallingContext, ContextObject, Solution};
 use crate::solver::random_program::recipes;
@@ -164,6 +164,11 @@ fn check_points_to(explainer: &Explainer<'_>, oracle: &Solution, rows: &BTreeSet
             tuples.replay(&passages);
             assert_eq!(passages.last().unwrap().heap, heap);
         }
+    }
+    // Asked together, the questions have the answers that they have alone.
+    let together = explainer.paths(solution.var_points_to());
+    for ((var, heap), path) in solution.var_points_to().zip(together).step_by(5) {
+        assert_eq!(path.iter().map(Leg::step).collect::<Vec<_>>(), explainer.points_to(var, heap).unwrap().steps());
     }
     for (var, heap) in names.vars.ids().zip(names.heaps.ids().cycle()) {
         let holds = solution.points_to(var).contains(&heap);

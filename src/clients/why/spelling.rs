@@ -159,6 +159,33 @@ impl<'a> Spelling<'a> {
         }
     }
 
+    pub fn statement(self, statement: Statement) -> String {
+        let handler = |ty: Type, var: Var| {
+            let ty = if &self.graph.facts.names[ty] == "java.lang.Object" { "Throwable" } else { self.type_(ty) };
+            if self.is_temporary(var) { format!("catch ({ty})") } else { format!("catch ({ty} {})", self.local(var)) }
+        };
+        match statement {
+            Statement::Move { to, from } if self.is_version(from, to) => self.local(to).to_owned(),
+            Statement::Alloc { var: to, .. }
+            | Statement::Move { to, .. }
+            | Statement::Cast { to, .. }
+            | Statement::Load { to, .. }
+            | Statement::StaticLoad { to, .. }
+            | Statement::FieldAddress { to, .. }
+            | Statement::Reflect { to, .. } => self.assignment(to, self.expression(statement)),
+            Statement::SameCell { var, .. } => self.local(var).to_owned(),
+            Statement::Store { base, field, from } => format!("{} = {}", self.member(base, field), self.value(from)),
+            Statement::StaticStore { field, from } => {
+                format!("{} = {}", short(&self.graph.facts.names[field]), self.value(from))
+            }
+            Statement::Argument { site, .. } | Statement::Unwind { site, .. } => self.site(site),
+            Statement::Receiver { call, .. } => self.call(call),
+            Statement::Return { site, result, .. } => self.assignment(result, self.site(site)),
+            Statement::Throw { var, .. } => format!("throw {}", self.value(var)),
+            Statement::Catch { ty, var, .. } | Statement::Uncaught { ty, var, .. } => handler(ty, var),
+        }
+    }
+
     /// The right side of an assignment.
     pub fn expression(self, statement: Statement) -> String {
         match statement {

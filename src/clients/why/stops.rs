@@ -1,4 +1,4 @@
-//! Why a variable does not hold an object: the nearest places where the object is, and what keeps it from going on.
+//! The places nearest to a variable where an object is that it lacks, and what keeps the object from going on.
 //!
 //! The search goes backwards from the variable, without contexts, until it meets cells that hold the object.
 
@@ -6,32 +6,41 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::View;
+use super::Explainer;
 use super::index::Definition;
 use super::link::{Call, Cell, Link, Part, Statement};
-use super::spelling::{Spelling, short};
-use super::{Chain, Explainer, Pointer, Trail, search};
+use super::obstacles::MOST_REASONS;
+use super::spelling::Spelling;
 use crate::clients::Step;
-use crate::facts::{Heap, Method, Site, Var};
-use crate::groups::grouped;
-use crate::solution::{CallingContext, SetId, Unresolved};
+use crate::facts::{Heap, Method, Site};
+use crate::groups::{Groups, grouped};
+use crate::solution::SetId;
 
-pub(super) const MOST_REASONS: usize = 3;
-/// How many cells are visited at most, and how many more once there is an answer.
-const MOST_CELLS: usize = 50_000;
+/// How many cells with several ways in are visited at most, and how many more cells once there is an answer.
+const MOST_FORKS: usize = 50_000;
 const CELLS_FOR_BETTER: usize = 200;
-const NO_RECEIVER: &str = "no-receiver";
-
-fn cell(var: Var) -> Cell {
-    Cell::Var(CallingContext::EMPTY, var)
-}
 
 /// A cell that holds the object, and why it goes no further.
 pub(super) struct Stop {
-    holder: Cell,
+    pub holder: Cell,
     pub reasons: Vec<Step>,
     /// Whether it is more than the analysis telling two things apart.
     is_telling: bool,
+}
+
+/// The objects that a load or store goes through, as something to compare.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Bases {
+    Set(SetId),
+    One(Heap),
+}
+
+/// The stores into one part that no load has met.
+struct Stores {
+    by_bases: FxHashMap<Bases, Vec<Link>>,
+    with_base: Groups<Heap, Bases>,
+    /// The bases of the loads so far.
+    loaded: FxHashSet<Heap>,
 }
 
 struct Search<'s, 'a> {
@@ -42,72 +51,26 @@ struct Search<'s, 'a> {
     /// The cells behind an obstacle that the object does not even reach.
     later: VecDeque<(Cell, Option<Link>)>,
     seen: FxHashSet<Cell>,
-    loads: FxHashSet<(Part, SetId)>,
-    stores: FxHashMap<Part, Vec<Link>>,
+    loads: FxHashSet<(Part, Bases)>,
+    stores: FxHashMap<Part, Stores>,
     stops: Vec<Stop>,
     gaps: Vec<Step>,
 }
 
 impl Explainer<'_> {
-    /// Where the trail from `heap` to `pointer` ends, or `None` if it does point to that.
-    pub fn not_points_to(&self, pointer: impl Into<Pointer>, heap: Heap) -> Option<Trail> {
-        let (graph, target) = (&self.graph, pointer.into().cell());
-        let held = graph.held(target)?;
-        if held.binary_search(&heap).is_ok() {
-            return None;
-        }
-        let owner = |var| graph.solution.owners().of_var(var).method();
-        let because_of = |method: Method, first: Step| {
-            self.not_reachable(method).map(|trail| Trail { reasons: [vec![first], trail.reasons].concat(), ..trail })
-        };
-        if let Cell::Var(_, var) = target
-            && let Some(method) = owner(var).filter(|_| held.is_empty())
-            && !graph.runs(method)
-        {
-            let statement = format!("its method {} is unreachable", self.method(method));
-            return because_of(method, Step { statement, place: self.positions.of_names.of_var(var) });
-        }
-        let allocators = self.positions.allocations(heap).iter().map(|&var| owner(var).filter(|&it| !graph.runs(it)));
-        let unreachable = allocators.collect::<Option<Vec<_>>>().unwrap_or_default();
-        if let Some(method) = unreachable.into_iter().min_by_key(|&method| &graph.facts.names[method]) {
-            let statement = format!("the object is never allocated, as {} is unreachable", self.method(method));
-            return because_of(method, Step { statement, place: self.positions.of_names.of_heap(heap) });
-        }
-
-        if let Some(trail) = self.out_of_order(target, heap) {
-            return Some(trail);
-        }
-        let (stops, gaps) = self.stops(target, heap);
-        let passages = stops.first().and_then(|stop| self.passages(stop.holder, heap)).unwrap_or_default();
-        let mut reasons: Vec<_> = stops.into_iter().flat_map(|stop| stop.reasons).collect();
-        if reasons.is_empty() {
-            reasons.extend(self.sources(target));
-            reasons.extend(gaps.into_iter().take(MOST_REASONS));
-        }
-        let mut seen = FxHashSet::default();
-        reasons.retain(|reason| seen.insert(reason.clone()));
-        Some(Trail { chain: Chain { hops: self.describe(&passages) }, reasons })
-    }
-
-    /// The chain that there would be if the order of the statements did not count.
-    fn out_of_order(&self, target: Cell, heap: Heap) -> Option<Trail> {
-        let passages = self.graph.is_refined().then(|| search::chain(&self.graph, target, heap))??;
-        let statement = "these statements would take it there in another order; in theirs it is overwritten on the way, \
-                         or comes too late";
-        let reasons = vec![Step { statement: statement.into(), place: None }];
-        Some(Trail { chain: Chain { hops: self.describe(&passages) }, reasons })
-    }
-
     /// The best stops first, and the unresolved calls that were met.
     pub(super) fn stops(&self, target: Cell, heap: Heap) -> (Vec<Stop>, Vec<Step>) {
         let (later, loads, stores, stops, gaps) = Default::default();
         let (pending, seen) = (VecDeque::from([(target, None)]), FxHashSet::from_iter([target]));
         let mut search = Search { explainer: self, heap, pending, later, seen, loads, stores, stops, gaps };
-        let mut budget = MOST_CELLS;
+        let (mut forks, mut after_answer) = (0, 0);
         while let Some((cell, handler)) = search.pending.pop_front().or_else(|| search.later.pop_front()) {
-            search.expand(cell, handler);
-            budget = if search.stops.is_empty() { budget } else { budget.min(CELLS_FOR_BETTER) } - 1;
-            if budget == 0 || search.stops.iter().any(|stop| stop.is_telling) {
+            forks += usize::from(search.expand(cell, handler) > 1);
+            after_answer += usize::from(!search.stops.is_empty());
+            if forks == MOST_FORKS
+                || after_answer == CELLS_FOR_BETTER
+                || search.stops.iter().any(|stop| stop.is_telling)
+            {
                 break;
             }
         }
@@ -115,134 +78,6 @@ impl Explainer<'_> {
         search.stops.truncate(MOST_REASONS);
         (search.stops, search.gaps)
     }
-
-    /// What there is to say where the object comes nowhere near.
-    fn sources(&self, target: Cell) -> Vec<Step> {
-        let mut reasons =
-            vec![Step { statement: "no statements were found that lead from the object to it".into(), place: None }];
-        let mut links = self.links(target);
-        links.retain(|link| self.graph.held(link.from).is_none_or(|held| !held.is_empty()));
-        let source = |link: &Link| self.reason(link.statement, "gives it other objects".into());
-        match target {
-            Cell::Var(_, var) if self.graph.solution.points_to(var).is_empty() => reasons.extend(self.why_empty(var)),
-            _ => reasons.extend(links.iter().take(MOST_REASONS).map(source)),
-        }
-        reasons
-    }
-
-    fn links(&self, to: Cell) -> Vec<Link> {
-        let mut links = Vec::new();
-        self.graph.links_into(to, View::Projected, |_| true, &mut links);
-        links.sort_unstable_by(|a, b| a.by_name(b, &self.graph.facts.names));
-        links
-    }
-
-    fn reason(&self, statement: Statement, rest: String) -> Step {
-        Step { statement: format!("`{}` {rest}", self.statement(statement)), place: self.positions.of(statement) }
-    }
-
-    pub(super) fn at_site(&self, site: Site, rest: String) -> Step {
-        let statement = format!("`{}` {rest}", Spelling::new(&self.graph).site(site));
-        Step { statement, place: self.positions.of_names.of_site(site) }
-    }
-
-    /// What is known to be missing at a call, other than a receiver.
-    pub(super) fn gap(&self, site: Site) -> Option<Step> {
-        let all = self.graph.solution.unresolved().iter();
-        let by_site = self.unresolved.get_or_init(|| grouped(all.filter_map(|row| Some((row.site?, row)))));
-        let rows = by_site.of(&site).iter().filter(|row| row.kind != NO_RECEIVER);
-        let Unresolved { kind, detail, .. } = rows.min_by_key(|row| (&row.kind, &row.detail))?;
-        Some(match kind.as_str() {
-            "missing-class" => self.at_site(site, format!("needs the missing class `{detail}`; add it with `--lib`")),
-            _ => self.at_site(site, format!("is unresolved ({kind}): {detail}")),
-        })
-    }
-
-    /// The nearest cause of an empty set. A missing class or a cast is preferred to a value that is never set.
-    pub(super) fn why_empty(&self, var: Var) -> Option<Step> {
-        let (graph, spell) = (&self.graph, Spelling::new(&self.graph));
-        let is_empty = |var: Var| graph.solution.points_to(var).is_empty();
-        let (mut pending, mut seen, mut unset) = (VecDeque::from([var]), FxHashSet::from_iter([var]), None);
-        while let Some(var) = pending.pop_front().filter(|_| seen.len() < MOST_CELLS) {
-            let mut before = Vec::new();
-            for site in self.results_in(var) {
-                if let Some(gap) = self.gap(site) {
-                    return Some(gap);
-                }
-                before.extend(
-                    graph.index.calls.of(&site).iter().filter_map(|call| call.base()).filter(|&it| is_empty(it)),
-                );
-            }
-            let links = self.links(cell(var));
-            if links.is_empty() && before.is_empty() {
-                let place = self.positions.of_names.of_var(var);
-                unset.get_or_insert(Step { statement: format!("`{}` is given no object", spell.value(var)), place });
-            }
-            for link in links {
-                match (link.statement, link.from) {
-                    (Statement::Cast { from, .. }, _) if !is_empty(from) => {
-                        return Some(self.reason(link.statement, "stops every object that reaches it".into()));
-                    }
-                    (Statement::Load { base, .. }, _) if is_empty(base) => before.push(base),
-                    (_, Cell::Var(_, from)) => before.extend(is_empty(from).then_some(from)),
-                    (_, Cell::Static(_) | Cell::Part(_)) => {
-                        unset.get_or_insert_with(|| {
-                            self.reason(link.statement, "reads a place where no object is stored".into())
-                        });
-                        let stores =
-                            self.links(link.from).into_iter().filter(|_| link.from != Cell::Part(Part::Elements));
-                        before.extend(stores.filter_map(|store| source(&store)).filter(|&from| is_empty(from)));
-                    }
-                    _ => {}
-                }
-            }
-            pending.extend(before.into_iter().filter(|&var| seen.insert(var)));
-        }
-        unset
-    }
-
-    /// The calls whose result `var` takes, by name.
-    fn results_in(&self, var: Var) -> Vec<Site> {
-        let site =
-            |definition: &Definition| if let Definition::Outcome(site) = *definition { Some(site) } else { None };
-        let mut sites: Vec<_> = self.graph.index.of_vars.of(&var).iter().filter_map(site).collect();
-        sites.sort_unstable_by_key(|&site| &self.graph.facts.names[site]);
-        sites
-    }
-
-    /// Why a reachable call does not run `callee`.
-    pub(super) fn why_not_called(&self, call: Call, callee: Method) -> Vec<Step> {
-        let (graph, spell) = (&self.graph, Spelling::new(&self.graph));
-        let wanted = short(&self.whole.names[callee]);
-        let mut others: Vec<_> =
-            graph.callees(call.site, None).map(|edge| short(&graph.facts.names[edge.callee])).collect();
-        others.sort_unstable();
-        others.dedup();
-        match call
-            .base()
-            .filter(|&base| graph.solution.points_to(base).is_empty() && !graph.fixpoint.rows.vars.is_empty())
-        {
-            Some(base) => {
-                let empty = format!("would call `{wanted}`, but its receiver `{}` is empty", spell.value(base));
-                [self.at_site(call.site, empty)].into_iter().chain(self.why_empty(base)).collect()
-            }
-            None if others.is_empty() => {
-                vec![
-                    self.gap(call.site)
-                        .unwrap_or_else(|| self.at_site(call.site, format!("has no receiver that runs `{wanted}`"))),
-                ]
-            }
-            None => {
-                let more = if others.len() > MOST_REASONS { " and others" } else { "" };
-                let shown = others[..others.len().min(MOST_REASONS)].join("`, `");
-                vec![self.at_site(call.site, format!("has no receiver that runs `{wanted}`: it calls `{shown}`{more}"))]
-            }
-        }
-    }
-}
-
-fn source(link: &Link) -> Option<Var> {
-    if let Cell::Var(_, var) = link.from { Some(var) } else { None }
 }
 
 impl Search<'_, '_> {
@@ -250,12 +85,18 @@ impl Search<'_, '_> {
         self.explainer.graph.held(cell).is_some_and(|held| held.binary_search(&self.heap).is_ok())
     }
 
-    fn stop(&mut self, holder: Cell, reasons: Vec<Step>, is_telling: bool) {
-        self.stops.push(Stop { holder, reasons, is_telling });
+    /// Reasons may take a search of their own, so they are worked out only if they could be shown.
+    fn stop(&mut self, holder: Cell, is_telling: bool, reasons: impl FnOnce(&Self) -> Vec<Step>) {
+        if self.stops.iter().filter(|stop| stop.is_telling == is_telling).count() < MOST_REASONS {
+            let reasons = reasons(self);
+            self.stops.push(Stop { holder, reasons, is_telling });
+        }
     }
 
-    fn expand(&mut self, to: Cell, handler: Option<Link>) {
-        for link in self.explainer.links(to) {
+    /// Gives the number of ways into the cell.
+    fn expand(&mut self, to: Cell, handler: Option<Link>) -> usize {
+        let links = self.explainer.links(to);
+        for &link in &links {
             match link.from {
                 Cell::Nowhere => {}
                 Cell::Part(part) => self.load(link, part),
@@ -271,6 +112,7 @@ impl Search<'_, '_> {
                 }
             }
         }
+        links.len()
     }
 
     fn follow(&mut self, link: Link, handler: Option<Link>) {
@@ -278,10 +120,11 @@ impl Search<'_, '_> {
         let is_open = explainer.graph.admits(link.statement, heap);
         let obstacle = if is_open { handler } else { Some(link) };
         if self.holds(link.from) {
-            let reason = obstacle.map_or_else(|| self.kept_apart(link), |obstacle| self.wrong_type(obstacle));
             let is_telling =
                 obstacle.is_some_and(|it| matches!(it.statement, Statement::Cast { is_filter: false, .. }));
-            self.stop(link.from, vec![reason], is_telling);
+            self.stop(link.from, is_telling, |search| {
+                vec![obstacle.map_or_else(|| search.kept_apart(link), |obstacle| search.wrong_type(obstacle))]
+            });
         } else if self.seen.insert(link.from) {
             let handler = obstacle.filter(|_| matches!(link.from, Cell::Channel(..)));
             if is_open || handler.is_some() { &mut self.pending } else { &mut self.later }
@@ -320,78 +163,96 @@ impl Search<'_, '_> {
         explainer.reason(statement, rest)
     }
 
-    fn load(&mut self, load: Link, part: Part) {
-        let (explainer, heap) = (self.explainer, self.heap);
-        let (graph, solution) = (&explainer.graph, explainer.graph.solution);
-        let base = |link: &Link| match link.statement {
-            Statement::Load { base, .. } | Statement::Store { base, .. } => Some(base),
-            _ => None,
-        };
-        let bases = |link: &Link| match link.statement {
-            Statement::SameCell { heap, .. } => vec![heap].into(),
-            _ => std::borrow::Cow::from(base(link).map_or(&[][..], |base| solution.points_to(base))),
-        };
-        if base(&load).is_some_and(|base| !self.loads.insert((part, solution.set_of(base)))) {
-            return;
+    fn bases(&self, link: &Link) -> Option<Bases> {
+        match link.statement {
+            Statement::SameCell { heap, .. } => Some(Bases::One(heap)),
+            statement => Some(Bases::Set(self.explainer.graph.solution.set_of(statement.base()?))),
         }
-        let (read, mut stores) =
-            (bases(&load), self.stores.remove(&part).unwrap_or_else(|| explainer.links(load.from)));
-        let mut answers = FxHashMap::default();
-        stores.retain(|store| {
-            let shared = || {
-                let written = bases(store);
-                let (few, many) = if written.len() < read.len() { (&written, &read) } else { (&read, &written) };
-                let mut shared = few.iter().filter(|base| many.binary_search(base).is_ok()).peekable();
-                (shared.peek().is_some(), shared.any(|&base| graph.fixpoint.semantics.is_storable(heap, base)))
-            };
-            let (meet, is_taken) = match base(store) {
-                Some(base) => *answers.entry(solution.set_of(base)).or_insert_with(shared),
-                None => shared(),
-            };
-            if is_taken {
-                self.follow(*store, None);
-            } else if self.holds(store.from) {
-                let empty =
-                    [&load, store].into_iter().filter_map(base).find(|&base| solution.points_to(base).is_empty());
-                let reading = explainer.statement(load.statement);
-                let rest = match empty {
-                    Some(base) => {
-                        format!("would lead to `{reading}`, but `{}` is empty", Spelling::new(graph).value(base))
-                    }
-                    None if meet => "stops it: the array takes no element of its type".to_owned(),
-                    None if base(store).is_none() => format!("holds it, but is no variable that `{reading}` reads"),
-                    None => format!("stores it in no object that `{reading}` reads"),
-                };
-                let reasons = [explainer.reason(store.statement, rest)].into_iter();
-                let cause = empty.and_then(|base| explainer.why_empty(base));
-                self.stop(store.from, reasons.chain(cause).collect(), meet);
-                return false;
+    }
+
+    fn members(&self, bases: Bases) -> Vec<Heap> {
+        match bases {
+            Bases::Set(set) => self.explainer.graph.solution.set(set).to_vec(),
+            Bases::One(heap) => vec![heap],
+        }
+    }
+
+    /// Goes on with the stores that a load meets. If it is the first of its part, the others of the object are stops.
+    fn load(&mut self, load: Link, part: Part) {
+        let Some(bases) = self.bases(&load).filter(|&bases| self.loads.insert((part, bases))) else { return };
+        let (explainer, heap, read) = (self.explainer, self.heap, self.members(bases));
+        let all = if self.stores.contains_key(&part) { Vec::new() } else { explainer.links(load.from) };
+        let mut stores = self.stores.remove(&part).unwrap_or_else(|| self.index(&all));
+        let (mut met, mut refusing) = (Vec::new(), FxHashSet::default());
+        for base in read.into_iter().filter(|&base| stores.loaded.insert(base)) {
+            let written = stores.with_base.of(&base);
+            if explainer.graph.fixpoint.semantics.is_storable(heap, base) {
+                met.extend(written.iter().filter_map(|bases| stores.by_bases.remove(bases)).flatten());
+            } else {
+                refusing.extend(written.iter().copied());
             }
-            !is_taken
-        });
+        }
+        met.sort_unstable_by(|a, b| a.by_name(b, &explainer.graph.facts.names));
+        met.into_iter().for_each(|store| self.follow(store, None));
+        for store in all {
+            let unmet = self.bases(&store).filter(|bases| stores.by_bases.contains_key(bases));
+            if let Some(bases) = unmet.filter(|_| self.holds(store.from)) {
+                let is_refused = refusing.contains(&bases);
+                self.stop(store.from, is_refused, |search| search.not_read(store, load, is_refused));
+            }
+        }
         self.stores.insert(part, stores);
+    }
+
+    fn index(&self, stores: &[Link]) -> Stores {
+        let mut by_bases = FxHashMap::<Bases, Vec<Link>>::default();
+        for (bases, &store) in stores.iter().filter_map(|store| Some((self.bases(store)?, store))) {
+            by_bases.entry(bases).or_default().push(store);
+        }
+        let members = by_bases.keys().flat_map(|&bases| self.members(bases).into_iter().map(move |base| (base, bases)));
+        Stores { with_base: grouped(members), by_bases, loaded: FxHashSet::default() }
+    }
+
+    /// Why `load` does not get the object from `store`.
+    fn not_read(&self, store: Link, load: Link, is_refused: bool) -> Vec<Step> {
+        let (explainer, spell) = (self.explainer, Spelling::new(&self.explainer.graph));
+        let mut bases = [load, store].into_iter().filter_map(|link| link.statement.base());
+        let empty = bases.find(|&base| explainer.graph.solution.points_to(base).is_empty());
+        let reading = spell.statement(load.statement);
+        let rest = match empty {
+            Some(base) => format!("would lead to `{reading}`, but `{}` is empty", spell.value(base)),
+            None if is_refused => "stops it: the array takes no element of its type".to_owned(),
+            None if store.statement.base().is_none() => format!("holds it, but is no variable that `{reading}` reads"),
+            None => format!("stores it in no object that `{reading}` reads"),
+        };
+        let cause = empty.and_then(|base| explainer.why_empty(base));
+        [explainer.reason(store.statement, rest)].into_iter().chain(cause).collect()
     }
 
     /// The object may be handed to code that the analysis does not see.
     fn unresolved_call(&mut self, site: Site) {
         let (explainer, index) = (self.explainer, &self.explainer.graph.index);
         let empty = |call: &Call| call.base().filter(|&base| explainer.graph.solution.points_to(base).is_empty());
-        let reasons = match (explainer.gap(site), index.calls.of(&site).iter().find_map(empty)) {
-            (_, Some(base)) => {
+        let (gap, empty) = (explainer.gap(site), index.calls.of(&site).iter().find_map(empty));
+        if gap.is_none() && empty.is_none() {
+            return;
+        }
+        let reasons = |with_cause: bool| match empty {
+            Some(base) => {
                 let receiver = Spelling::new(&explainer.graph).value(base);
                 let empty = explainer.at_site(site, format!("calls nothing, as its receiver `{receiver}` is empty"));
-                let is_needed =
-                    self.gaps.is_empty() || index.arguments.of(&site).iter().any(|it| self.holds(cell(it.1)));
-                [empty].into_iter().chain(is_needed.then(|| explainer.why_empty(base)).flatten()).collect()
+                [empty].into_iter().chain(with_cause.then(|| explainer.why_empty(base)).flatten()).collect()
             }
-            (Some(gap), None) => vec![gap],
-            (None, None) => return,
+            None => Vec::from_iter(gap),
         };
         let given = index.arguments.of(&site).iter().map(|argument| argument.1);
-        let given = given.chain(index.calls.of(&site).iter().filter_map(|call| call.base())).map(cell);
+        let given = given.chain(index.calls.of(&site).iter().filter_map(|call| call.base())).map(Cell::of);
         match given.filter(|&it| self.holds(it)).min_by_key(|it| it.name(&explainer.graph.facts.names)) {
-            Some(holder) => self.stop(holder, reasons, true),
-            None => self.gaps.extend(reasons),
+            Some(holder) => self.stop(holder, true, |_| reasons(true)),
+            None => {
+                let reasons = reasons(self.gaps.is_empty());
+                self.gaps.extend(reasons);
+            }
         }
     }
 
@@ -400,11 +261,11 @@ impl Search<'_, '_> {
         let (explainer, graph) = (self.explainer, &self.explainer.graph);
         for call in explainer.possible().calls_of(method).into_iter().filter(|call| graph.runs(call.method)) {
             let arguments = graph.index.arguments.of(&call.site).iter().filter(|argument| argument.0 == index);
-            if let Some(holder) = arguments.map(|argument| cell(argument.1)).find(|&it| self.holds(it))
+            if let Some(holder) = arguments.map(|argument| Cell::of(argument.1)).find(|&it| self.holds(it))
                 && graph.callees(call.site, None).all(|edge| edge.callee != method)
             {
                 let calls_nothing = graph.callees(call.site, None).next().is_none();
-                self.stop(holder, explainer.why_not_called(call, method), calls_nothing);
+                self.stop(holder, calls_nothing, |_| explainer.why_not_called(call, method));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Why a method is unreachable: back through the calls that could run it, to the first that is in reachable code.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,14 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::callers::Starts;
 use super::index::calls;
 use super::link::{Call, Cell, Target};
+use super::obstacles::MOST_REASONS;
 use super::spelling::short;
-use super::stops::MOST_REASONS;
 use super::{Explainer, Trail};
 use crate::clients::{Places, Step};
 use crate::facts::{Facts, Heap, Method, Signature, Site, Type};
 use crate::groups::{Groups, grouped};
 use crate::program::{Hierarchy, Subtyping, readings};
-use crate::solution::CallingContext;
 
 /// The calls that could run each method, going by names and declared types alone.
 pub(super) struct PossibleCalls<'a> {
@@ -41,7 +41,7 @@ impl<'a> PossibleCalls<'a> {
             definitions: grouped(facts.lookup.iter().map(|&(ty, signature, method)| (method, (signature, ty)))),
             owners: grouped(facts.method_owner.iter().copied()),
             receiver_types: grouped(facts.receiver_type.iter().copied()),
-            application: facts.application_type.iter().map(|row| row.0).collect(),
+            application: facts.application_classes(),
         }
     }
 
@@ -50,10 +50,16 @@ impl<'a> PossibleCalls<'a> {
     }
 
     /// The types whose objects may run `method`. A front end gives no Lookup rows for a class that has no objects.
-    fn classes(&self, method: Method) -> Vec<Type> {
+    fn classes(&self, method: Method) -> FxHashSet<Type> {
         let defining =
             self.definitions.of(&method).iter().map(|row| row.1).chain(self.owners.of(&method).iter().copied());
-        defining.flat_map(|class| self.hierarchy.descendants(class)).copied().collect()
+        let mut classes = FxHashSet::default();
+        for class in defining {
+            if !classes.contains(&class) {
+                classes.extend(self.hierarchy.descendants(class).iter().copied());
+            }
+        }
+        classes
     }
 
     /// Those of the application first, and then by name.
@@ -63,7 +69,7 @@ impl<'a> PossibleCalls<'a> {
         signatures.extend(readings(&names[method]).filter_map(|(_, signature)| names.signatures.find(signature)));
         signatures.sort_unstable();
         signatures.dedup();
-        let (classes, mut answers) = (self.classes(method), FxHashMap::default());
+        let (classes, mut answers) = (LazyCell::new(|| self.classes(method)), FxHashMap::default());
         let mut fits = |declared: &Type| {
             let is_one = |class: &Type| self.hierarchy.is_subtype(*class, *declared) == Subtyping::Yes;
             *answers.entry(*declared).or_insert_with(|| classes.is_empty() || classes.iter().any(is_one))
@@ -148,7 +154,7 @@ impl<'a> Explainer<'a> {
         let mut reasons: Vec<_> =
             made.iter().filter(is_near).take(shown).flat_map(|&call| self.why_not_called(call, callee)).collect();
 
-        let classes: FxHashSet<_> = possible.classes(callee).into_iter().collect();
+        let classes = possible.classes(callee);
         let fitting: FxHashSet<Heap> =
             self.whole.heap_type.iter().filter(|row| classes.contains(&row.1)).map(|row| row.0).collect();
         let mut allocations: Vec<_> = self.whole.alloc.iter().filter(|row| fitting.contains(&row.1)).collect();
@@ -169,7 +175,7 @@ impl<'a> Explainer<'a> {
             (Some(&&(_, heap, _)), Some(base))
                 if possible.is_application(made[0].method) && !graph.holds(base, heap) =>
             {
-                if let Some(stop) = self.stops(Cell::Var(CallingContext::EMPTY, base), heap).0.into_iter().next() {
+                if let Some(stop) = self.stops(Cell::of(base), heap).0.into_iter().next() {
                     let statement = format!("`{}` would be a receiver, but does not get there", short(&names[heap]));
                     reasons.extend([Step { statement, place: places.of_heap(heap) }].into_iter().chain(stop.reasons));
                 }
