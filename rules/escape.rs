@@ -3,6 +3,8 @@
 //! Other threads reach only what is global. A caller also reaches what the method returns or throws, and what it
 //! puts into the objects that it was given. The rules run after the solve, on the graph of its objects.
 
+use ascent::aggregators::max;
+
 use super::Heaps;
 use crate::clients::by_address::ByAddress;
 use crate::clients::heap_graph::{Edges, Node, Set};
@@ -14,12 +16,6 @@ ascent::ascent! {
 
     /// The solution's objects, as the only row.
     relation heaps(ByAddress<'a, Heaps<'a>>);
-    /// `allocation(object, method)`: an allocation that is asked about.
-    #[ds(table)] relation allocation(Node, Method);
-    /// `result(method, var, objects)`: the method returns `var`.
-    #[ds(table)] relation result(Method, Var, Set);
-    /// `parameter(method, var, objects)`, the receiver included.
-    #[ds(table)] relation parameter(Method, Var, Set);
     /// `throw(channel, var, objects)`
     #[ds(table)] relation throw(Channel, Var, Set);
     /// `catch(channel, ty, rest)`: objects of other types go on to `rest`.
@@ -70,27 +66,56 @@ ascent::ascent! {
     loose(object) <-- any_confined(_), loose_root(set), heaps(all), for object in all.global.outside(*set);
     loose_set(set) <-- loose(object), holds(object, set);
     loose(object) <-- loose_set(set), member(object, set);
+}
 
-    /// `leads(method, object)`: the object is, or leads to, an allocation of the method. Searching backwards first
-    /// spares each method a walk through all that its parameters lead to.
-    relation leads(Method, Node);
-    relation leads_set(Method, Set);
+crate::facts::ids! {
+    /// Confined objects and sets that all lead to each other. One leads only to those with lower numbers.
+    Component;
+}
+
+/// The objects that a method and its caller both have.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Exit {
+    Result(Set),
+    Parameter(Set),
+}
+
+ascent::ascent! {
+    pub(super) struct OutlivesRules;
+
+    /// `allocation(method, component, object)`: a confined allocation that is asked about.
+    relation allocation(Method, Component, Node);
+    /// `edge(holder, held)`: a field leads from the one to the other.
+    #[ds(table)] relation edge(Component, Component);
+    /// `exit(method, var, exit)`: `var` is a result or a parameter, the receiver included.
+    relation exit(Method, Var, Exit);
+    /// `opens(exit, component)`: the caller finds it there once the method has ended.
+    relation opens(Exit, Component);
+
+    /// `limit(method, component)`: the caller reaches no higher one. That keeps the search in a long list short.
+    relation limit(Method, Component);
     relation asked(Method);
-    leads(method, object), asked(method) <-- confined(object), allocation(object, method);
-    leads_set(method, set) <-- leads(method, object), member(object, set);
-    leads(method, holder) <-- leads_set(method, set), holds(holder, set);
+    relation used(Exit);
+    relation highest(Method, Component);
+    relation highest_of(Exit, Component);
+    asked(method), used(way) <-- exit(method, _, way);
+    highest_of(way, top) <-- used(way), agg top = max(component) in opens(way, component);
+    highest(method, top) <-- exit(method, _, way), highest_of(way, top);
+    limit(method, top) <-- asked(method), agg top = max(component) in highest(method, component);
 
-    /// `outlives(method, object, var)`: the caller can reach it through `var`, a result or a parameter.
+    /// `leads(method, component)`: it has, or leads to, an allocation of the method. Searching backwards first spares
+    /// each method a walk through all that its parameters lead to.
+    relation leads(Method, Component);
+    /// `step(method, holder, held)`: an edge on that way.
+    relation step(Method, Component, Component);
+    leads(method, component) <-- allocation(method, component, _), limit(method, top), if component <= top;
+    leads(method, holder), step(method, holder, held) <--
+        leads(method, held), edge(holder, held), limit(method, top), if holder <= top;
+
+    /// `outlives(method, object, var)`: the caller can reach it through `var`.
     relation outlives(Method, Node, Var);
-    /// `visible(method, object, var)`: the same, or the caller passed it in, which alone is no escape.
-    relation visible(Method, Node, Var);
-    relation visible_set(Method, Set, Var);
-    outlives(method, object, var) <--
-        asked(method), result(method, var, set), heaps(all), for object in all.global.outside(*set), leads(method, object);
-    visible(method, object, var) <--
-        asked(method), parameter(method, var, set), heaps(all), for object in all.global.outside(*set),
-        leads(method, object);
-    visible(method, object, var) <-- outlives(method, object, var);
-    visible_set(method, set, var) <-- visible(method, object, var), holds(object, set), leads_set(method, set);
-    outlives(method, object, var) <-- visible_set(method, set, var), member(object, set), leads(method, object);
+    relation visible(Method, Component, Var);
+    visible(method, component, var) <-- exit(method, var, way), opens(way, component), leads(method, component);
+    visible(method, held, var) <-- visible(method, holder, var), step(method, holder, held);
+    outlives(method, object, var) <-- visible(method, component, var), allocation(method, component, object);
 }

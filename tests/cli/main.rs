@@ -4,6 +4,7 @@ mod alias;
 mod analyze;
 mod bad_input;
 mod check;
+mod check_extreme;
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;

@@ -1,5 +1,6 @@
 //! `check escape`: whether each allocation stays in its method, escapes to a caller, or escapes globally.
 
+mod outlives;
 mod reasons;
 mod routes;
 #[path = "../../../rules/escape.rs"]
@@ -80,7 +81,7 @@ pub fn escape(facts: &Facts, solution: &Solution, scope: Scope, world: World) ->
     let mut loose = escape.roots(loose.into_iter());
 
     let heaps = Heaps { graph, global: graph.marks(), types: ObjectTypes::new(facts) };
-    let mut rules = escape.rules(&allocations);
+    let mut rules = escape.rules();
     rules.heaps.push((ByAddress(&heaps),));
     for &(start, _) in &global {
         match start {
@@ -99,7 +100,8 @@ pub fn escape(facts: &Facts, solution: &Solution, scope: Scope, world: World) ->
         [&rules.global, &rules.loose].map(|rows| IdSet::of(rows.iter().map(|row| graph.heap(row.0))));
     let returned = IdSet::of(facts.formal_return.iter().map(|row| row.1));
     let exit = |var: Var| if returned.has(var) { Reason::Returned(var) } else { Reason::Parameter(var) };
-    let exits = grouped(rules.outlives.iter().map(|&(method, node, var)| ((graph.heap(node), method), exit(var))));
+    let outlives = escape.outlives(&allocations, &rules, &heaps);
+    let exits = grouped(outlives.iter().map(|&(method, node, var)| ((graph.heap(node), method), exit(var))));
     let wording = Wording::new(facts, solution);
     let judge = |&(heap, method): &(Heap, Option<Method>)| {
         let exit = method.and_then(|method| exits.of(&(heap, method)).iter().min_by_key(|it| it.order(facts)));
@@ -163,9 +165,11 @@ impl<'a> Escape<'a> {
     fn global_reasons(&self, allocations: &[(Heap, Option<Method>)]) -> impl Iterator<Item = Reason> {
         let Escape { facts, solution, .. } = self;
         let globals = facts.names.vars.ids().filter(|&var| solution.owners().of_var(var) == Owner::Several);
+        let open = IdSet::of(facts.open_heap.iter().map(|row| row.0));
         (facts.static_store.iter().map(|&(field, from)| Reason::Static(from, field)))
             .chain(globals.map(Reason::GlobalVariable))
-            .chain(facts.shared_heap.iter().chain(&facts.open_heap).map(|row| Reason::Shared(row.0)))
+            .chain(facts.shared_heap.iter().filter(move |row| !open.has(row.0)).map(|row| Reason::Shared(row.0)))
+            .chain(facts.open_heap.iter().map(|row| Reason::Open(row.0)))
             .chain(allocations.iter().filter(|row| row.1.is_none()).map(|row| Reason::NoMethod(row.0)))
     }
 
@@ -178,8 +182,7 @@ impl<'a> Escape<'a> {
     fn roots(&self, reasons: impl Iterator<Item = Reason>) -> Vec<(Start, Reason)> {
         let mut plainest = FxHashMap::default();
         for reason in reasons.filter(|it| it.var().is_none_or(|var| !self.solution.points_to(var).is_empty())) {
-            let objects =
-                if let Reason::Shared(heap) | Reason::NoMethod(heap) = reason { self.nodes.of(&heap) } else { &[] };
+            let objects = reason.heap().map_or(&[][..], |heap| self.nodes.of(&heap));
             let sets = reason.var().into_iter().flat_map(|var| self.graph.sets_of(var)).map(Start::Set);
             let preference = self.preference(reason);
             for start in sets.chain(objects.iter().copied().map(Start::Object)) {
@@ -192,26 +195,18 @@ impl<'a> Escape<'a> {
         plainest.into_iter().map(|(start, (_, reason))| (start, reason)).collect()
     }
 
-    fn rules<'r>(&self, allocations: &[(Heap, Option<Method>)]) -> EscapeRules<'r> {
-        let Escape { facts, graph, .. } = self;
-        let mut rules = EscapeRules::default();
-        for (heap, method) in
-            allocations.iter().filter_map(|row| Some((row.0, row.1.filter(|&it| self.extent.has_method(it))?)))
-        {
-            rules.allocation.extend(self.nodes.of(&heap).iter().map(|&node| (node, method)));
-        }
-        fn with_sets<K: Copy + Ord>(graph: &HeapGraph<'_>, rows: impl Iterator<Item = (K, Var)>) -> Vec<(K, Var, Set)> {
-            let mut rows: Vec<_> =
-                rows.flat_map(|(key, var)| graph.sets_of(var).map(move |set| (key, var, set))).collect();
-            rows.sort_unstable();
-            rows.dedup();
-            rows
-        }
-        let asked = IdSet::of(rules.allocation.iter().map(|row| row.1));
-        let formals = facts.formal_arg.iter().map(|row| (row.0, row.2)).chain(facts.this_var.iter().copied());
-        rules.parameter = with_sets(graph, formals.filter(|row| asked.has(row.0)));
-        rules.result = with_sets(graph, facts.formal_return.iter().copied().filter(|row| asked.has(row.0)));
-        rules.throw = with_sets(graph, facts.throw.iter().copied());
+    /// Each row with each set that its variable has.
+    fn with_sets<K: Copy + Ord>(&self, rows: impl Iterator<Item = (K, Var)>) -> Vec<(K, Var, Set)> {
+        let mut rows: Vec<_> =
+            rows.flat_map(|(key, var)| self.graph.sets_of(var).map(move |set| (key, var, set))).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    }
+
+    fn rules<'r>(&self) -> EscapeRules<'r> {
+        let (facts, mut rules) = (self.facts, EscapeRules::default());
+        rules.throw = self.with_sets(facts.throw.iter().copied());
         rules.catch.extend(facts.catch.iter().map(|row| (row.0, row.1, row.3)));
         let (handled, leaving) =
             (IdSet::of(facts.catch.iter().map(|row| row.0)), facts.method_throw.iter().map(|row| row.1));

@@ -1,9 +1,7 @@
 //! The ways in which an object leaves its method, and their wording.
 
-use rustc_hash::FxHashMap;
-
 use crate::clients::unknown::Handover;
-use crate::clients::{Place, Places, Step};
+use crate::clients::{Places, Stated, Step};
 use crate::facts::{ELEMENT_FIELD, Facts, Field, Heap, Method, POINTEE_FIELD, Var};
 use crate::query::names::short_name;
 use crate::solution::Solution;
@@ -29,6 +27,8 @@ pub(super) enum Reason {
     GlobalVariable(Var),
     /// It is one object for the whole program.
     Shared(Heap),
+    /// It stands for what the facts cannot name.
+    Open(Heap),
     NoMethod(Heap),
     Returned(Var),
     Thrown(Var),
@@ -42,8 +42,12 @@ impl Reason {
                 Some(var)
             }
             Reason::Returned(var) | Reason::Thrown(var) | Reason::Parameter(var) => Some(var),
-            Reason::Shared(_) | Reason::NoMethod(_) => None,
+            Reason::Shared(_) | Reason::Open(_) | Reason::NoMethod(_) => None,
         }
+    }
+
+    pub fn heap(self) -> Option<Heap> {
+        if let Reason::Shared(heap) | Reason::Open(heap) | Reason::NoMethod(heap) = self { Some(heap) } else { None }
     }
 
     /// The plainest reason comes first. The order owes nothing to ids, so it is the same for any order of the facts.
@@ -53,7 +57,7 @@ impl Reason {
             Reason::Static(_, field) => (0, &names[field]),
             Reason::GlobalVariable(_) | Reason::Returned(_) => (1, ""),
             Reason::Lent(var, how) => return Reason::Handed(var, how).order(facts),
-            Reason::Shared(heap) if facts.open_heap.contains(&(heap,)) => (11, &names[heap]),
+            Reason::Open(heap) => (11, &names[heap]),
             Reason::Shared(heap) | Reason::NoMethod(heap) => (2, &names[heap]),
             Reason::Thrown(_) => (3, ""),
             Reason::Parameter(_) => (4, ""),
@@ -72,22 +76,11 @@ pub(super) struct Wording<'a> {
     facts: &'a Facts,
     solution: &'a Solution,
     pub places: Places<'a>,
-    /// Where a variable is stored into a static field, returned or thrown.
-    statements: FxHashMap<Reason, (&'a str, u32)>,
 }
 
 impl<'a> Wording<'a> {
     pub fn new(facts: &'a Facts, solution: &'a Solution) -> Self {
-        let statics = facts.store_location.iter().filter(|row| row.3.is_none());
-        let rows = (statics.filter_map(|row| Some((Reason::Static(row.0, row.4?), row.1, row.2))))
-            .chain(facts.return_location.iter().map(|row| (Reason::Returned(row.0), row.1, row.2)))
-            .chain(facts.throw_location.iter().map(|row| (Reason::Thrown(row.0), row.1, row.2)));
-        let mut statements = FxHashMap::default();
-        for (reason, file, line) in rows {
-            let place = (&facts.names[file], line);
-            statements.entry(reason).and_modify(|known: &mut (&str, u32)| *known = place.min(*known)).or_insert(place);
-        }
-        Wording { facts, solution, places: Places::new(facts), statements }
+        Wording { facts, solution, places: Places::new(facts) }
     }
 
     /// What happens to the object, as in "is returned", and where.
@@ -101,7 +94,7 @@ impl<'a> Wording<'a> {
         let statement = match reason {
             Reason::Static(_, field) => in_static(field),
             Reason::GlobalVariable(global) => format!("is in the global variable {}", var(global)),
-            Reason::Shared(heap) if self.facts.open_heap.contains(&(heap,)) => "belongs to unknown code".to_owned(),
+            Reason::Open(_) => "belongs to unknown code".to_owned(),
             Reason::Shared(heap) if &names[heap] == THREAD_ARGUMENTS => "is given to other threads".to_owned(),
             Reason::Shared(_) => "is shared by the whole program".to_owned(),
             Reason::NoMethod(_) => "is allocated outside any method".to_owned(),
@@ -121,19 +114,19 @@ impl<'a> Wording<'a> {
             },
         };
         let stated = match reason {
-            Reason::Handed(var, Handover::Result(_)) => Reason::Returned(var),
-            Reason::Handed(var, Handover::Thrown(_)) => Reason::Thrown(var),
-            _ => reason,
+            Reason::Static(var, field) => Some(Stated::Store(var, None, Some(field))),
+            Reason::Returned(var) | Reason::Handed(var, Handover::Result(_)) => Some(Stated::Return(var)),
+            Reason::Thrown(var) | Reason::Handed(var, Handover::Thrown(_)) => Some(Stated::Throw(var)),
+            _ => None,
         };
-        let place = match (reason, self.statements.get(&stated)) {
-            (_, Some(&(file, line))) => Some(Place { file: file.to_owned(), line }),
-            (Reason::Handed(_, Handover::Argument(site)) | Reason::Lent(_, Handover::Argument(site)), _) => {
+        let place = stated.and_then(|stated| self.places.of_statement(stated)).or_else(|| match reason {
+            Reason::Handed(_, Handover::Argument(site)) | Reason::Lent(_, Handover::Argument(site)) => {
                 self.places.of_site(site)
             }
-            (Reason::Handed(_, Handover::Within(method)), _) => self.places.of_method(method),
-            (Reason::Shared(heap) | Reason::NoMethod(heap), _) => self.places.of_heap(heap),
+            Reason::Handed(_, Handover::Within(method)) => self.places.of_method(method),
+            Reason::Shared(heap) | Reason::Open(heap) | Reason::NoMethod(heap) => self.places.of_heap(heap),
             _ => reason.var().and_then(|var| self.places.of_var(var)),
-        };
+        });
         Step { statement, place }
     }
 

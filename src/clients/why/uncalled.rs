@@ -14,7 +14,7 @@ use super::{Explainer, Trail};
 use crate::clients::{Places, Step};
 use crate::facts::{Facts, Heap, Method, Signature, Site, Type};
 use crate::groups::{Groups, grouped};
-use crate::program::{Hierarchy, Subtyping, readings};
+use crate::program::{Hierarchy, readings};
 
 /// The calls that could run each method, going by names and declared types alone.
 pub(super) struct PossibleCalls<'a> {
@@ -71,7 +71,7 @@ impl<'a> PossibleCalls<'a> {
         signatures.dedup();
         let (classes, mut answers) = (LazyCell::new(|| self.classes(method)), FxHashMap::default());
         let mut fits = |declared: &Type| {
-            let is_one = |class: &Type| self.hierarchy.is_subtype(*class, *declared) == Subtyping::Yes;
+            let is_one = |class: &Type| self.hierarchy.descendants(*declared).binary_search(class).is_ok();
             *answers.entry(*declared).or_insert_with(|| classes.is_empty() || classes.iter().any(is_one))
         };
         let mut found: Vec<_> =
