@@ -29,6 +29,14 @@ fn a_long_chain_of_copies() {
 }
 
 #[test]
+fn a_long_chain_of_supertypes() {
+    let workspace = Workspace::with_facts(&format!("{CALL}\nLookup: T{DEPTH},run(),run\nCast: q,v0,T{DEPTH}"));
+    workspace.write("facts/Subtype.csv", String::from_iter((0..DEPTH).map(|at| format!("T{at},T{}\n", at + 1))));
+    workspace.ok("analyze facts -o out");
+    assert_eq!(workspace.ask("callees s1"), "main,s1,run");
+}
+
+#[test]
 fn a_cycle_of_supertypes() {
     let cycle = "Subtype: T0,T0; T0,T1; T1,T2; T2,T0\nLookup: T2,run(),run\nCast: q,v0,T1";
     assert_runs(&Workspace::with_facts(&format!("{CALL}\n{cycle}")));
