@@ -109,7 +109,8 @@ fn extract(args: &ExtractArgs, out: &mut impl Write) -> Result<(), Stop> {
     let folder = FactFolder::new(&args.output, &program.files())?;
     if program.may_grow() {
         // Only a solve shows whether the front end has translated all that the analysis reaches.
-        program.solve(&status.solving(Solver::new(Analysis::default()), &Analysis::default()))?;
+        let solution = program.solve(&status.solving(Solver::new(Analysis::default()), &Analysis::default()))?;
+        status.warn(solution.warnings());
     }
     status.stage("Writing");
     folder.write(program.facts())?;

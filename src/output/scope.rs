@@ -10,6 +10,7 @@ use crate::facts::{ELEMENT_FIELD, Facts, Field, Heap, Id, IdVec, Method, Type, V
 use crate::groups::{Groups, grouped};
 use crate::query::names::split;
 use crate::solution::{SetId, Solution};
+use crate::walk::reach;
 
 /// Which rows are written. The whole program is analysed either way.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug, Serialize, Deserialize, clap::ValueEnum)]
@@ -163,12 +164,6 @@ impl Parts {
     }
 
     fn with_supertypes(&self, class: Type) -> FxHashSet<Type> {
-        let (mut found, mut pending) = (FxHashSet::default(), vec![class]);
-        while let Some(class) = pending.pop() {
-            if found.insert(class) {
-                pending.extend(self.supertypes.of(&class));
-            }
-        }
-        found
+        reach([class], |class| self.supertypes.of(&class).iter().copied()).into_iter().collect()
     }
 }

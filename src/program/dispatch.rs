@@ -25,6 +25,8 @@ pub struct Dispatch {
     /// For each signature of the facts, sorted by type.
     definitions: IdVec<Signature, Vec<(Definer, Method)>>,
     known: RefCell<IdVec<Signature, FxHashMap<Type, Targets>>>,
+    /// What some types of a very deep hierarchy inherit, so that each of their heirs need not walk it all.
+    on_long_walks: RefCell<FxHashMap<(Signature, Type), Targets>>,
     /// Whether some receiver may have fitted the call without having a method for it.
     may_have_failed: IdVec<Signature, Cell<bool>>,
 }
@@ -58,6 +60,7 @@ impl Dispatch {
             ids: FxHashMap::default(),
             definitions,
             known: RefCell::default(),
+            on_long_walks: RefCell::default(),
             may_have_failed: IdVec::default(),
         }
     }
@@ -98,25 +101,46 @@ impl Dispatch {
         if receiver.is_some_and(|declared| hierarchy.is_subtype(ty, declared) == Subtyping::No) {
             return None;
         }
-        let all = &self.definitions[signature];
-        let defined_by = |definer| {
-            let start = all.partition_point(|&(other, _)| other < definer);
-            all[start..].iter().take_while(move |(other, _)| *other == definer).map(|&(_, method)| method)
-        };
-        let mut targets: Targets = defined_by(Definer::EveryType).chain(defined_by(Definer::Type(ty))).collect();
+        let mut targets: Targets = self.defined_by(signature, Definer::EveryType).collect();
         if ty == hierarchy.untyped {
-            targets.extend(all.iter().map(|&(_, method)| method));
-        } else if defined_by(Definer::Type(ty)).next().is_none() {
-            reach([ty], |ty| {
-                let before = targets.len();
-                targets.extend(defined_by(Definer::Type(ty)));
-                let is_overridden = targets.len() > before;
-                if is_overridden { &[] } else { hierarchy.supers(ty) }.iter().copied()
-            });
+            targets.extend(self.definitions[signature].iter().map(|&(_, method)| method));
+        } else {
+            targets.extend(self.inherited(hierarchy, ty, signature));
         }
         targets.sort_unstable();
         targets.dedup();
         Some(targets)
+    }
+
+    fn defined_by(&self, signature: Signature, definer: Definer) -> impl Iterator<Item = Method> {
+        let all = &self.definitions[signature];
+        let start = all.partition_point(|&(other, _)| other < definer);
+        all[start..].iter().take_while(move |(other, _)| *other == definer).map(|&(_, method)| method)
+    }
+
+    /// The type's own definitions, or else those of its supertypes that are not overridden on the way.
+    fn inherited(&self, hierarchy: &Hierarchy, ty: Type, signature: Signature) -> Targets {
+        const LONG_WALK: usize = 64;
+        let mut targets: Targets = self.defined_by(signature, Definer::Type(ty)).collect();
+        if !targets.is_empty() {
+            return targets;
+        }
+        let mut remembered = self.on_long_walks.borrow_mut();
+        let (mut is_straight, mut straight) = (true, 0);
+        let walk = reach([ty], |ty| {
+            let before = targets.len();
+            let known = remembered.get(&(signature, ty));
+            targets.extend(self.defined_by(signature, Definer::Type(ty)).chain(known.into_iter().flatten().copied()));
+            let next = if targets.len() > before || known.is_some() { &[] } else { hierarchy.supers(ty) };
+            is_straight &= next.len() == 1;
+            straight += usize::from(is_straight);
+            next.iter().copied()
+        });
+        // The types before the first fork all inherit the same.
+        if straight > LONG_WALK {
+            remembered.extend(walk[..straight].iter().map(|&ty| ((signature, ty), targets.clone())));
+        }
+        targets
     }
 
     /// The types that may have a method for `selector`, unless they are more than `limit`.

@@ -2,7 +2,7 @@
 //!
 //! The closure can be the square of the facts, so it is listed only for the types that are asked about.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
@@ -36,6 +36,7 @@ pub struct Hierarchy {
     nodes: IdVec<Type, Node>,
     children: OnceCell<Groups<Type, Type>>,
     open: OnceCell<FixedBitSet>,
+    listed_ancestors: Cell<usize>,
     /// The type of objects that have none.
     pub untyped: Type,
 }
@@ -54,7 +55,7 @@ impl Hierarchy {
             nodes[array].component = Some(component);
         }
         let untyped = nodes.push(Node::default());
-        Hierarchy { nodes, children: OnceCell::new(), open: OnceCell::new(), untyped }
+        Hierarchy { nodes, children: OnceCell::new(), open: OnceCell::new(), listed_ancestors: Cell::new(0), untyped }
     }
 
     /// A new type for objects that may have any of `types`.
@@ -76,7 +77,14 @@ impl Hierarchy {
     }
 
     pub fn is_subtype(&self, sub: Type, parent: Type) -> Subtyping {
-        match self.supertypes(sub).binary_search(&parent) {
+        // Real types have few ancestors. In a hierarchy so deep that those do not fit, few types are cast to.
+        const MOST_LISTED: usize = 1 << 21;
+        let is_too_deep = self.listed_ancestors.get() > MOST_LISTED;
+        match if is_too_deep {
+            self.descendants(parent).binary_search(&sub)
+        } else {
+            self.supertypes(sub).binary_search(&parent)
+        } {
             Ok(_) => Subtyping::Yes,
             Err(_) if self.is_open(sub) && self.admits_open(parent) => Subtyping::Unknown,
             Err(_) => Subtyping::No,
@@ -104,7 +112,11 @@ impl Hierarchy {
 
     /// The type itself and every supertype that the facts give it.
     pub fn supertypes(&self, ty: Type) -> &[Type] {
-        self.nodes[ty].ancestors.get_or_init(|| sorted(reach([ty], |ty| self.supers(ty).iter().copied())))
+        self.nodes[ty].ancestors.get_or_init(|| {
+            let ancestors = sorted(reach([ty], |ty| self.supers(ty).iter().copied()));
+            self.listed_ancestors.update(|listed| listed + ancestors.len());
+            ancestors
+        })
     }
 
     /// The type itself and every subtype that the facts give it.

@@ -32,8 +32,24 @@ fn a_long_chain_of_copies() {
 fn a_long_chain_of_supertypes() {
     let workspace = Workspace::with_facts(&format!("{CALL}\nLookup: T{DEPTH},run(),run\nCast: q,v0,T{DEPTH}"));
     workspace.write("facts/Subtype.csv", String::from_iter((0..DEPTH).map(|at| format!("T{at},T{}\n", at + 1))));
-    workspace.ok("analyze facts -o out");
-    assert_eq!(workspace.ask("callees s1"), "main,s1,run");
+    assert_runs(&workspace);
+}
+
+#[test]
+fn an_object_of_each_type_in_a_long_chain() {
+    let rows = |row: &dyn Fn(usize) -> String| Vec::from_iter((0..DEPTH / 5).map(row)).join("; ");
+    let workspace = Workspace::analysed(
+        &format!(
+            "Entry: main\nAlloc: {}\nHeapType: {}\nSubtype: {}\nCast: low,all,T999
+             VCall: all,run(),s1,main\nLookup: T5000,run(),near; T20000,run(),far\nThisVar: near,near/this; far,far/this",
+            rows(&|at| format!("all,object{at},main")),
+            rows(&|at| format!("object{at},T{at}")),
+            rows(&|at| format!("T{at},T{}", at + 1)),
+        ),
+        "",
+    );
+    let count = |var| workspace.ask(&format!("points-to {var}")).split("; ").count();
+    assert_eq!(["low", "near/this", "far/this"].map(count), [1000, 5001, 14_999]);
 }
 
 #[test]
