@@ -34,7 +34,9 @@ ascent::ascent! {
     // A label selects no method, so it follows the calls that the objects beside it make.
     sends(site, base) <-- dispatch(base, site, _);
     receives(method, this) <-- dispatch(_, _, target), if let Some(method) = target, this_var(method, this);
-    receives(method, this) <-- dispatch(_, _, target), if target.is_none(), this_var(method, this);
+    relation any_relay(());
+    any_relay(()) <-- dispatch(_, _, target), if target.is_none();
+    receives(method, this) <-- any_relay(_), this_var(method, this);
 }
 
 crate::facts::ids! {

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::policy::ContextPolicy;
+use crate::ContextPolicy;
 use crate::facts::{Heap, IdVec, Method, Names, Site};
 use crate::groups::grouped;
 use crate::solution::{CallingContext, ContextElement};
@@ -56,7 +56,8 @@ impl CallStrings {
 
         let first = (0..calls.len()).filter(|&call| described[call].2 == 1);
         let mut pending: BinaryHeap<_> = first.map(|call| candidate(CallingContext::EMPTY, 0, call)).collect();
-        let (mut strings, mut ends) = (FxHashMap::default(), FxHashMap::default());
+        // `ends` has the last call of each string that counts, with its context. All recursion goes through such a call.
+        let (mut strings, mut ends) = (FxHashMap::default(), FxHashMap::<_, (CallingContext, Site)>::default());
         while let Some(Reverse((_, cost, call, ctx, length))) = pending.pop() {
             let site = calls[call].1;
             let mut earlier = std::iter::successors(ends.get(&ctx), |(before, _)| ends.get(before));
@@ -72,7 +73,8 @@ impl CallStrings {
             let name = sites.push_new(&[&format!("<calls {}>", sites.len())]);
             let longer = CallingContext::EMPTY.push(ContextElement::Site(name));
             strings.insert((ctx, site), longer);
-            ends.insert(longer, (ctx, site));
+            let end = if described[call].2 == 1 { Some((ctx, site)) } else { ends.get(&ctx).copied() };
+            ends.extend(end.map(|end| (longer, end)));
             let next = callees.of(&site).iter().flat_map(|callee| calls_of.of(callee));
             pending.extend(next.map(|&call| candidate(longer, length, call)));
         }

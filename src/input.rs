@@ -196,9 +196,21 @@ impl Program {
 
     /// Solves the program. If that reaches methods that are not translated yet, translates them and solves again.
     pub fn solve(&mut self, solver: &Solver) -> Result<Solution> {
+        self.solve_unless(solver, |_, _| false)
+    }
+
+    /// The same, but a selective analysis ends with the coarse solution that it starts from if that `is_enough`.
+    pub(crate) fn solve_unless(
+        &mut self,
+        solver: &Solver,
+        is_enough: impl FnOnce(&Facts, &Solution) -> bool,
+    ) -> Result<Solution> {
         let selected = match solver.scout().filter(|_| solver.has_to_select()) {
             Some(scout) => {
                 let coarse = self.scout(&scout)?;
+                if is_enough(self.facts(), &coarse) {
+                    return Ok(coarse);
+                }
                 solver.selected(self.facts(), &coarse)
             }
             None => solver.clone(),

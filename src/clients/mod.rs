@@ -24,5 +24,6 @@ pub use finding::{Finding, Findings, Level, Place, Rule, Step};
 pub use loads::loads;
 pub use must::must_point_to;
 pub(crate) use places::{Places, Stated};
+pub(crate) use taint::may_have_flows;
 pub use taint::{TaintOptions, TaintRules, taint};
 pub use unknown::{Unknown, World};

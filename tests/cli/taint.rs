@@ -104,6 +104,23 @@ fn each_of_thousands_of_findings_has_its_path() {
 }
 
 #[test]
+fn what_a_call_throws_has_its_input_unless_it_is_quiet() {
+    let workspace = Workspace::with_facts(
+        "Entry: main
+        SCall: read,read1,main; parse,parse1,main; run,run1,main
+        ActualReturn: read1,text
+        ActualArg: parse1,0,text; run1,0,failure
+        CallThrow: parse1,try
+        Catch: try,Failure,failure,
+        ApplicationType: Main",
+    );
+    for (quiet, summary) in [("", "1 flow,"), ("quiet = 'parse'", "0 flows,")] {
+        workspace.write("rules.toml", format!("{quiet}\n[[source]]\nmethod = 'read'\n[[sink]]\nmethod = 'run'"));
+        assert_mentions(&workspace.run("check taint facts --rules rules.toml").stdout, &[summary]);
+    }
+}
+
+#[test]
 fn bad_rules_are_refused_with_their_line() {
     let workspace = Workspace::with_facts("Entry: main\nSCall: <a.B: void run(java.lang.String)>,run1,main");
     for (rules, line, phrase) in [

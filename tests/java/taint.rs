@@ -13,7 +13,11 @@ use pointsto::output::Scope;
 use crate::support::{files_under, tests};
 use crate::toolchain::{toolchain, write_stubs};
 
-tests!(taint_tells_handlers_from_their_twins, taint_needs_neither_frameworks_nor_invokedynamic);
+tests!(
+    taint_tells_handlers_from_their_twins,
+    taint_needs_neither_frameworks_nor_invokedynamic,
+    taint_reaches_a_handler_of_exceptions_in_their_message
+);
 
 fn shop() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/java/shop")
@@ -23,12 +27,12 @@ fn sources() -> Vec<PathBuf> {
     files_under(&shop()).into_iter().filter(|file| file.extension().is_some_and(|it| it == "java")).collect()
 }
 
-/// Compiles the shop into `application`, and the frameworks into `frameworks`.
-fn compile(options: &[&str]) -> tempfile::TempDir {
+/// Compiles files of the package `shop` into `application`, and the frameworks into `frameworks`.
+fn compile(sources: Vec<PathBuf>, options: &[&str]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     let stubs = write_stubs(include_str!("shop/stubs.txt"), &folder.path().join("stubs"));
     let [application, frameworks] = ["application", "frameworks"].map(|name| folder.path().join(name));
-    toolchain(17).unwrap().compile_with(options, &[sources(), stubs].concat(), &frameworks).unwrap();
+    toolchain(17).unwrap().compile_with(options, &[sources, stubs].concat(), &frameworks).unwrap();
     std::fs::rename(frameworks.join("shop"), application).unwrap();
     folder
 }
@@ -64,7 +68,7 @@ fn assert_exact(rows: &[[&str; 3]]) {
 }
 
 fn taint_tells_handlers_from_their_twins() {
-    let folder = compile(&[]);
+    let folder = compile(sources(), &[]);
     let mut command = Command::new(env!("CARGO_BIN_EXE_pointsto"));
     command.args(["check", "taint", "application", "--lib", "frameworks", "--format", "csv", "--jdk"]);
     command.arg(&toolchain(17).unwrap().home).arg("--rules").arg(shop().join("rules.toml"));
@@ -75,7 +79,7 @@ fn taint_tells_handlers_from_their_twins() {
 }
 
 fn taint_needs_neither_frameworks_nor_invokedynamic() {
-    let folder = compile(&["-XDstringConcat=inline"]);
+    let folder = compile(sources(), &["-XDstringConcat=inline"]);
     let mut inputs = Inputs { paths: vec![folder.path().join("application")], ..Inputs::default() };
     inputs.jvm.jdk = pointsto::jvm::Jdk::Home(toolchain(17).unwrap().home.clone());
     let mut program = Program::load(&inputs).unwrap();
@@ -98,4 +102,23 @@ fn taint_needs_neither_frameworks_nor_invokedynamic() {
     let mut files: Vec<_> = places.map(|place| &*place.file).collect();
     files.dedup();
     assert_eq!(files, ["shop/Parameters.java", "shop/Support.java", "shop/Parameters.java"]);
+}
+
+/// Such a handler gets the failures of all others, so it cannot be among the twins.
+fn taint_reaches_a_handler_of_exceptions_in_their_message() {
+    let source = tempfile::tempdir().unwrap();
+    let file = source.path().join("Orders.java");
+    let text = "package shop;
+        import org.springframework.web.bind.annotation.*;
+        @RestController public class Orders {
+            @GetMapping public int badResponseParsed(@RequestParam String count) { return Integer.parseInt(count); }
+            @GetMapping public int goodResponseParsed(@RequestParam String count) { return count.trim().length(); }
+            @ExceptionHandler public String explain(NumberFormatException failure) { return failure.getMessage(); }
+        }";
+    std::fs::write(&file, text).unwrap();
+    let folder = compile(vec![file], &[]);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_pointsto"));
+    command.args(["check", "taint", "application", "--jdk", "none", "--format", "csv"]).current_dir(folder.path());
+    let rows = String::from_utf8(command.output().unwrap().stdout).unwrap();
+    assert_eq!(handlers_in(&rows).collect::<Vec<_>>(), ["badResponseParsed"], "{rows}");
 }

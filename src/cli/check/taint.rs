@@ -33,7 +33,9 @@ impl TaintArgs {
         let analysis: Analysis = self.check.analysis.clone().map_or_else(|| DEFAULT_ANALYSIS.parse(), Ok)?;
         let options = TaintOptions { with_contexts: analysis.has_contexts(), scope: self.check.scope };
         let program = load(&self.check.input, status)?;
-        let solution = ManuallyDrop::new(program.solve(&self.check.solver(analysis, status))?);
+        let solver = self.check.solver(analysis, status);
+        let solution = program.solve_unless(&solver, |facts, coarse| !clients::may_have_flows(facts, coarse, &rules));
+        let solution = ManuallyDrop::new(solution?);
         status.warn(solution.warnings());
         status.stage("Following input");
         let (findings, warnings) = clients::taint(program.facts(), &solution, &rules, options)?;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::functions::is_function_method;
 use super::labels::Labelling;
-use super::model::is_function_method;
+use super::model::RECEIVER;
 use super::pattern::MethodName;
 use super::slice::new_var;
 use super::survey::Standing;
@@ -13,10 +14,6 @@ use crate::Solution;
 use crate::facts::{Field, Method, Site};
 use crate::groups::grouped;
 use crate::rules::taint::LabelRules;
-
-/// The numbers of the arguments that carry a receiver's labels and those of characters. No Java method has so many.
-const RECEIVER: u32 = 256;
-const CHARACTERS: u32 = 257;
 
 impl Labelling<'_> {
     /// Call this before rules add statements of their own.
@@ -49,44 +46,6 @@ impl Labelling<'_> {
             let labels = new_var(facts);
             facts.filter.push((labels, sends[0].1, model.label));
             facts.actual_arg.extend(sends.iter().map(|&(site, _)| (site, RECEIVER, labels)));
-        }
-    }
-
-    /// Facts have no variables for characters, so those of a method are one, which goes with a `char` to other methods.
-    pub fn pass_characters(&mut self) {
-        let (survey, model) = (self.model.survey, &mut self.model);
-        let takes = |name: &MethodName<'_>| name.parameter_types().any(|class| class == "char");
-        let gives = |name: &MethodName<'_>| name.result == Some("char");
-        for call in survey.calls.iter().filter(|call| takes(&call.callee) || gives(&call.callee)) {
-            if !survey.needs_model(call) {
-                let characters = model.characters_of(call.caller);
-                model.facts.actual_arg.extend(takes(&call.callee).then_some((call.site, CHARACTERS, characters)));
-                model.facts.actual_return.extend(gives(&call.callee).then_some((call.site, characters)));
-            }
-        }
-        for (method, name) in survey.methods().map(|method| (method, survey.name(method))) {
-            if takes(&name) || gives(&name) {
-                let characters = model.characters_of(method);
-                model.facts.formal_arg.push((method, CHARACTERS, characters));
-                model.facts.formal_return.extend(gives(&name).then_some((method, characters)));
-            }
-        }
-
-        // A method may take its characters from an array that it is given, and put them into one that it returns.
-        let is_array = |class: Option<&str>| matches!(class, Some("char[]" | "byte[]"));
-        for &(method, index, array) in survey.facts.formal_arg.iter().filter(|row| survey.follows(row.0)) {
-            if is_array(survey.name(method).parameter_types().nth(index as usize)) {
-                let (characters, elements) = (model.characters_of(method), new_var(&mut model.facts));
-                model.facts.load.push((elements, array, model.element));
-                model.carry(characters, array);
-                model.carry(characters, elements);
-            }
-        }
-        for &(method, array) in survey.facts.formal_return.iter().filter(|row| survey.follows(row.0)) {
-            if is_array(survey.name(method).result) {
-                let characters = model.characters_of(method);
-                model.carry(array, characters);
-            }
         }
     }
 

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::labels::{Labelling, Sink, Source};
+use super::ends::{Sink, Source};
+use super::labels::Labelling;
 use super::model::SpotId;
 use super::rulebook::TaintRules;
 use super::survey::Standing;

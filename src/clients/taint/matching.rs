@@ -1,5 +1,6 @@
 //! Which rules apply to each call and method, and which of the user's rules apply to nothing.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,21 +10,25 @@ use super::pattern::{MethodName, MethodPattern, plain_parameters, plain_type};
 use super::rulebook::{Effect, Rule, Selects, TaintRules};
 use super::survey::{Call, Standing, Survey};
 use crate::error::{Result, Warning};
-use crate::facts::{Method, Text};
+use crate::facts::{Id, Method, Text, ids};
 use crate::groups::{Groups, grouped};
 use crate::wildcard;
+
+ids! {
+    /// The position of a rule among all.
+    RuleId;
+}
 
 /// A rule that applies.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Match {
-    /// Its position among the rules.
-    pub rule: usize,
+    rule: RuleId,
     /// The parameter that has the annotation, if the method does not.
     pub only: Option<u32>,
 }
 
-/// A rule's position, and that of one of its selectors.
-type SelectorId = (usize, usize);
+/// A rule, and the position of one of its selectors.
+type SelectorId = (RuleId, usize);
 
 pub(super) struct Matcher<'a> {
     survey: &'a Survey<'a>,
@@ -36,13 +41,13 @@ pub(super) struct Matcher<'a> {
     harmless: RefCell<FxHashMap<&'a str, bool>>,
     used: FxHashSet<SelectorId>,
     /// For each of the user's rules, the methods that it has matched.
-    matched: FxHashMap<usize, FxHashSet<MethodName<'a>>>,
+    matched: FxHashMap<RuleId, FxHashSet<MethodName<'a>>>,
 }
 
 fn selectors(rules: &[Rule]) -> impl Iterator<Item = (SelectorId, &Selects)> {
     let of_rule = |(at, rule): (usize, _)| {
         let Rule { selectors, .. }: &Rule = rule;
-        selectors.iter().enumerate().map(move |(index, selector)| ((at, index), &selector.selects))
+        selectors.iter().enumerate().map(move |(index, selector)| ((RuleId::new(at), index), &selector.selects))
     };
     rules.iter().enumerate().flat_map(of_rule)
 }
@@ -69,7 +74,7 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn rule(&self, found: Match) -> &'a Rule {
-        &self.rules[found.rule]
+        &self.rules[found.rule.index()]
     }
 
     /// The rules for a call, in their order.
@@ -81,8 +86,8 @@ impl<'a> Matcher<'a> {
         // A call through an interface or a pointer is also one of each method behind it. It is not sanitised by one.
         let survey = self.survey;
         for &target in survey.targets(call.site).iter().filter(|&&it| call.direct.is_none() && survey.follows(it)) {
-            let (more, rules) = (self.of_method(target), self.rules);
-            found.extend(more.into_iter().filter(|it| match (&rules[it.rule].effect, &rules[it.rule].origin) {
+            let more = self.of_method(target);
+            found.extend(more.into_iter().filter(|&it| match (&self.rule(it).effect, &self.rule(it).origin) {
                 (Effect::Sanitizer { .. }, _) => false,
                 (Effect::Transfer(_), None) => call.callee.parameters.is_none(),
                 _ => true,
@@ -133,7 +138,7 @@ impl<'a> Matcher<'a> {
             let fits_class = match &pattern.class {
                 Some(class) => classes.iter().any(|name| class.matches(name)),
                 // The built-in `system` is C's, and no method of that name.
-                None => classes.is_empty() || self.rules[id.0].origin.is_some(),
+                None => classes.is_empty() || self.rules[id.0.index()].origin.is_some(),
             };
             fits_class
                 && pattern.parameters.iter().zip(&parameters).all(|(wanted, given)| wildcard::matches(wanted, given))
@@ -146,7 +151,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn note(&mut self, ids: &[SelectorId], name: MethodName<'a>) {
-        for &id in ids.iter().filter(|id| self.rules[id.0].origin.is_some()) {
+        for &id in ids.iter().filter(|id| self.rules[id.0.index()].origin.is_some()) {
             self.used.insert(id);
             self.matched.entry(id.0).or_default().insert(name);
         }
@@ -163,16 +168,16 @@ impl<'a> Matcher<'a> {
     /// Fails if a user's rule names a value that none of its methods has. Otherwise lists the idle patterns.
     pub fn review(&self) -> Result<Vec<Warning>> {
         let mut warnings = Vec::new();
-        for (position, rule) in self.rules.iter().enumerate() {
+        for (id, rule) in (0..).map(RuleId::new).zip(self.rules) {
             let Some(origin) = &rule.origin else { break };
             let operands: Vec<&Operand> = match &rule.effect {
                 Effect::Source { at, .. } | Effect::Sink { at, .. } => at.iter().collect(),
                 Effect::Transfer(transfer) => transfer.from.iter().chain(&transfer.to).collect(),
-                Effect::Sanitizer { .. } => Vec::new(),
+                Effect::Sanitizer { .. } | Effect::Quiet => Vec::new(),
             };
             let sanitized = matches!(rule.effect, Effect::Sanitizer { .. }).then_some(&Root::Result);
             for root in operands.iter().map(|operand| &operand.root).chain(sanitized) {
-                let lacks = self.matched.get(&position).into_iter().flatten().map(|name| lack(name, root));
+                let lacks = self.matched.get(&id).into_iter().flatten().map(|name| lack(name, root));
                 if let Some(problem) = lacks.collect::<Option<Vec<_>>>().and_then(|lacks| lacks.into_iter().min()) {
                     let help = "arguments count from 0 without the receiver, which is `this`; numbers carry no labels";
                     return Err(origin.error(format!("this {} cannot apply: {problem}", rule.effect)).help(help));
@@ -182,7 +187,7 @@ impl<'a> Matcher<'a> {
                 let types = &self.survey.facts.names.types;
                 let is_used = match &selector.selects {
                     values @ Selects::Values(_) => types.ids().any(|it| fits_values(values, &[plain_type(&types[it])])),
-                    _ => self.used.contains(&(position, index)),
+                    _ => self.used.contains(&(id, index)),
                 };
                 if let Some(origin) = selector.origin.as_ref().filter(|_| !is_used) {
                     let problem =
@@ -218,7 +223,7 @@ impl<'a> Matcher<'a> {
     }
 }
 
-fn fits_values(selects: &Selects, classes: &[String]) -> bool {
+fn fits_values(selects: &Selects, classes: &[Cow<'_, str>]) -> bool {
     matches!(selects, Selects::Values(any) if any.iter().any(|it| classes.iter().any(|class| it.matches(class))))
 }
 

@@ -4,9 +4,15 @@
 //! makes a program of it, and `labels` adds the statements that the `rulebook` asks for. The ordinary rules then solve
 //! that program, with labels among its objects. It lacks the JDK, so it can afford a context for each string of calls.
 
+mod access;
 mod boundary;
+mod characters;
+mod ends;
+mod exceptions;
 mod findings;
+mod functions;
 mod labels;
+mod listeners;
 mod matching;
 mod model;
 mod operand;
@@ -14,8 +20,10 @@ mod overrides;
 mod pattern;
 mod reader;
 mod rulebook;
+mod sieves;
 mod slice;
 mod survey;
+mod transfers;
 mod wrappers;
 
 pub use rulebook::TaintRules;
@@ -28,7 +36,7 @@ use self::slice::Supplier;
 use self::survey::Survey;
 use super::Findings;
 use crate::error::{Result, Warning};
-use crate::facts::{Facts, IdVec};
+use crate::facts::{Facts, IdVec, Method};
 use crate::output::Scope;
 use crate::rules::taint::FlowRules;
 use crate::rules::taint_contexts::{CallStrings, Weight};
@@ -46,6 +54,36 @@ pub struct TaintOptions {
     pub scope: Scope,
 }
 
+/// The rules for each call and each method of a survey.
+struct Matches {
+    of_calls: Vec<Vec<Match>>,
+    of_methods: Vec<(Method, Vec<Match>)>,
+}
+
+impl Matches {
+    fn new<'a>(survey: &Survey<'a>, matcher: &mut Matcher<'a>) -> Matches {
+        let of_calls = survey.calls.iter().map(|call| matcher.of_call(call)).collect();
+        Matches { of_calls, of_methods: survey.methods().map(|method| (method, matcher.of_method(method))).collect() }
+    }
+
+    /// `source` or `sink`, if there is none.
+    fn absent_end(&self, matcher: &Matcher<'_>) -> Option<&'static str> {
+        let all = self.of_calls.iter().chain(self.of_methods.iter().map(|it| &it.1)).flatten();
+        let mut effects = all.map(|&found| &matcher.rule(found).effect);
+        if !effects.clone().any(|effect| matches!(effect, Effect::Source { mark: None, .. })) {
+            return Some("source");
+        }
+        (!effects.any(|effect| matches!(effect, Effect::Sink { .. }))).then_some("sink")
+    }
+}
+
+/// Whether the code that may run has both a source and a sink. If not, no finer solution has a flow either.
+pub(crate) fn may_have_flows(facts: &Facts, solution: &Solution, rules: &TaintRules) -> bool {
+    let survey = Survey::new(facts, solution, rules);
+    let mut matcher = Matcher::new(&survey, rules);
+    Matches::new(&survey, &mut matcher).absent_end(&matcher).is_none()
+}
+
 /// The flows from a source to a sink, and what is to be said about the rules.
 pub fn taint(
     facts: &Facts,
@@ -55,16 +93,9 @@ pub fn taint(
 ) -> Result<(Findings, Vec<Warning>)> {
     let survey = Survey::new(facts, solution, rules);
     let mut matcher = Matcher::new(&survey, rules);
-    let of_calls: Vec<_> = survey.calls.iter().map(|call| matcher.of_call(call)).collect();
-    let of_methods: Vec<_> = survey.methods().map(|method| (method, matcher.of_method(method))).collect();
+    let matches = Matches::new(&survey, &mut matcher);
     let mut warnings = matcher.review()?;
-
-    let all = || of_calls.iter().chain(of_methods.iter().map(|it| &it.1)).flatten();
-    let effects = || all().map(|&found: &Match| &matcher.rule(found).effect);
-    let has_sources = effects().any(|effect| matches!(effect, Effect::Source { mark: None, .. }));
-    let has_sinks = effects().any(|effect| matches!(effect, Effect::Sink { .. }));
-    if !(has_sources && has_sinks) {
-        let absent = if has_sources { "sink" } else { "source" };
+    if let Some(absent) = matches.absent_end(&matcher) {
         let warning = Warning::new(format!("the code that may run has no {absent}, so nothing can be found"));
         warnings.push(warning.help(format!("name your own with a `[[{absent}]]` in a file for `--rules`")));
         return Ok((findings::none(rules), warnings));
@@ -75,9 +106,12 @@ pub fn taint(
     let mut labelling = Labelling::new(Model::new(&survey, matcher, slice), supplier);
     labelling.supply_from_outside();
     labelling.follow_statements();
-    labelling.pass_characters();
-    survey.calls.iter().zip(&of_calls).for_each(|(call, found)| labelling.apply_to_call(call, found));
-    of_methods.iter().for_each(|(method, found)| labelling.apply_to_method(*method, found));
+    labelling.model.pass_characters();
+    labelling.model.keep_characters();
+    labelling.model.steer_thrown_labels();
+    labelling.model.hand_thrown_labels_over();
+    survey.calls.iter().zip(&matches.of_calls).for_each(|(call, found)| labelling.apply_to_call(call, found));
+    matches.of_methods.iter().for_each(|(method, found)| labelling.apply_to_method(*method, found));
     labelling.finish();
 
     let solve = |analysis, facts: &Facts| Solver::new(analysis).keep_contexts(true).solve(facts);

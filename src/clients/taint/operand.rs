@@ -78,6 +78,14 @@ impl Operand {
         rest.is_empty().then_some(Operand { root, path })
     }
 
+    /// Its path, less the name of a static place, which is part of the root.
+    pub fn steps(&self) -> &[Access] {
+        match (&self.root, &self.path[..]) {
+            (Root::Static, [Access::Part(_), rest @ ..]) => rest,
+            (_, path) => path,
+        }
+    }
+
     /// Whether it names a value inside the method, rather than at its calls.
     pub fn is_inside(&self) -> bool {
         matches!(self.root, Root::Parameter(_) | Root::Return)

@@ -2,13 +2,9 @@
 //!
 //! Transfers read elements. So where such an object goes to a modelled call, what those methods give becomes its elements.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::model::{Model, Values};
-use super::slice::new_site;
-use super::survey::Standing;
-use crate::facts::{Signature, Type, Var};
-use crate::solution::SetId;
+use super::survey::{Sought, Standing};
+use crate::facts::{Signature, Type};
 
 const ITERATOR: &str = "java.util.Iterator iterator()";
 
@@ -26,9 +22,7 @@ pub(super) struct Overrides {
     /// These call whichever of those methods an object has.
     element: Signature,
     iterator: Signature,
-    classes: FxHashSet<Type>,
-    /// Whether a set has an object of one of those classes.
-    of_sets: FxHashMap<SetId, bool>,
+    objects: Sought,
 }
 
 impl Overrides {
@@ -47,29 +41,19 @@ impl Overrides {
             let own = facts.lookup.iter().filter(|row| row.1 == signature && is_own(row.0));
             rows.extend(own.map(|row| (row.0, if name == ITERATOR { iterator } else { element }, row.2)));
         }
-        let classes = rows.iter().map(|row| row.0).collect();
+        let objects = Sought::of_classes(survey, &rows.iter().map(|row| row.0).collect());
         facts.lookup.extend(rows);
-        Overrides { element, iterator, classes, of_sets: FxHashMap::default() }
+        Overrides { element, iterator, objects }
     }
 
     /// Makes those calls on the receiver and the arguments of a modelled call.
     pub fn ask(&mut self, model: &mut Model<'_>, values: &Values<'_>) {
-        let (survey, caller) = (model.survey, model.spots[values.spot].method);
-        let vars: Vec<Var> = values.base.into_iter().chain(values.arguments.iter().map(|it| it.1)).collect();
-        for var in vars.into_iter().filter(|&var| survey.facts.names.vars.get(var).is_some()) {
-            let is_own = |&heap: &_| survey.type_of(heap).is_some_and(|class| self.classes.contains(&class));
-            let has_own = || !self.classes.is_empty() && survey.solution.points_to(var).iter().any(is_own);
-            if !*self.of_sets.entry(survey.solution.set_of(var)).or_insert_with(has_own) {
-                continue;
-            }
+        let (survey, vars) = (model.survey, values.base.into_iter().chain(values.arguments.iter().map(|it| it.1)));
+        for var in vars.filter(|&var| self.objects.may_be_in(survey, var)) {
             let [held, iterator] = [(); 2].map(|()| model.var(values.spot));
-            for (result, base, signature) in
-                [(held, var, self.element), (iterator, var, self.iterator), (held, iterator, self.element)]
-            {
-                let site = new_site(&mut model.facts);
-                model.facts.vcall.push((base, signature, site, caller));
-                model.facts.actual_return.push((site, result));
-            }
+            model.call(values.spot, var, self.element, held);
+            model.call(values.spot, var, self.iterator, iterator);
+            model.call(values.spot, iterator, self.element, held);
             model.facts.load.push((held, iterator, model.element));
             model.facts.store.push((var, model.element, held));
         }

@@ -1,5 +1,6 @@
 //! The names of methods, and the patterns with which rules select methods, types and annotations.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use crate::wildcard;
@@ -57,8 +58,9 @@ fn without_package(class: &str) -> &str {
 }
 
 /// A type's name as patterns see it: `jakarta` is `javax`, and a nested class follows a dot.
-pub(super) fn plain_type(name: &str) -> String {
-    name.strip_prefix("jakarta.").map_or_else(|| name.to_owned(), |rest| format!("javax.{rest}")).replace('$', ".")
+pub(super) fn plain_type(name: &str) -> Cow<'_, str> {
+    let name = name.strip_prefix("jakarta.").map_or(Cow::from(name), |rest| format!("javax.{rest}").into());
+    if name.contains('$') { name.replace('$', ".").into() } else { name }
 }
 
 /// A list of parameters as patterns see it, without packages.
@@ -78,7 +80,7 @@ impl TypePattern {
     pub fn new(text: &str) -> TypePattern {
         // `java.*` is a package, and must not select `com.example.java.Main`.
         let may_be_short = !text.contains('.') || text.starts_with(|first: char| first.is_uppercase());
-        TypePattern { pattern: plain_type(text), may_be_short }
+        TypePattern { pattern: plain_type(text).into_owned(), may_be_short }
     }
 
     /// `name` is a [`plain_type`].

@@ -48,6 +48,7 @@ fn words(value: &Words) -> Vec<String> {
 #[serde(deny_unknown_fields)]
 struct File {
     opaque: Words,
+    quiet: Words,
     #[serde(default)]
     kinds: BTreeMap<String, String>,
     #[serde(default, alias = "sources")]
@@ -81,6 +82,8 @@ struct Sink {
     other_than: Words,
     kind: Option<Spanned<String>>,
     marked: Option<Spanned<String>>,
+    #[serde(default)]
+    shallow: bool,
 }
 
 #[derive(Deserialize)]
@@ -157,6 +160,9 @@ impl<'a> Reader<'a> {
         })?;
         let opaque = self.types(&file.opaque)?;
         self.book.opaque.extend(opaque);
+        if let Some(quiet) = file.quiet.as_ref().filter(|_| !words(&file.quiet).is_empty()) {
+            self.add(quiet, [&file.quiet, &None, &None], [&None; 2], Effect::Quiet)?;
+        }
         file.source.iter().try_for_each(|source| self.source(source))?;
         file.sink.iter().try_for_each(|sink| self.sink(sink))?;
         file.sanitizer.iter().try_for_each(|sanitizer| self.sanitizer(sanitizer))?;
@@ -197,7 +203,7 @@ impl<'a> Reader<'a> {
             self.mentions.push(Mention { name: mark.get_ref().clone(), is_mark: true, origin });
         }
         let marked = sink.marked.clone().map(Spanned::into_inner);
-        let effect = Effect::Sink { at, kind: kind.to_owned(), marked };
+        let effect = Effect::Sink { at, kind: kind.to_owned(), marked, shallow: sink.shallow };
         self.add(table, [&sink.method, &sink.annotation, &None], [&sink.r#type, &sink.other_than], effect)
     }
 

@@ -79,12 +79,16 @@ pub(super) enum Effect {
         at: Vec<Operand>,
         kind: String,
         marked: Option<String>,
+        /// Whether input in what a value holds is left out.
+        shallow: bool,
     },
     /// With no kinds it is for all.
     Sanitizer {
         kinds: Vec<String>,
     },
     Transfer(Transfer),
+    /// What the method throws has no input in it.
+    Quiet,
 }
 
 pub(super) struct Transfer {
@@ -114,6 +118,7 @@ impl fmt::Display for Effect {
             Effect::Sink { .. } => "sink",
             Effect::Sanitizer { .. } => "sanitizer",
             Effect::Transfer(_) => "transfer",
+            Effect::Quiet => "quiet method",
         })
     }
 }
@@ -136,7 +141,8 @@ impl TaintRules {
         book.check(&mentions)?;
         book.rules.retain(|rule| {
             let is_about_types = matches!(rule.selectors[0].selects, Selects::Values(_));
-            let is_basic = matches!(rule.effect, Effect::Transfer(_) | Effect::Source { mark: Some(_), .. });
+            let is_basic =
+                matches!(rule.effect, Effect::Transfer(_) | Effect::Quiet | Effect::Source { mark: Some(_), .. });
             built_in || rule.origin.is_some() || is_about_types || is_basic
         });
         Ok(book)

@@ -94,7 +94,7 @@ impl<'a> Supplier<'a> {
 
     /// Says whether that added anything.
     pub fn supply(&mut self, slice: &mut Facts, var: Var) -> bool {
-        self.survey.facts.names.vars.get(var).is_some() && self.supply_from(slice, var, var)
+        self.survey.set_of(var).is_some() && self.supply_from(slice, var, var)
     }
 
     /// Gives `var` the objects of `like`, a variable of the same method.

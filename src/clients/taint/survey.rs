@@ -1,15 +1,18 @@
 //! The part of a solved program that labels travel through, and the calls that it makes.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pattern::{MethodName, plain_type};
 use super::rulebook::TaintRules;
-use crate::Solution;
+use crate::clients::id_set::IdSet;
+use crate::facts::lambda::CLASS_INFIX;
 use crate::facts::{Facts, Heap, Id, IdVec, Method, Site, Type, Var};
 use crate::groups::{Groups, grouped};
-use crate::program::Hierarchy;
+use crate::program::{Hierarchy, Subtyping};
+use crate::solution::{SetId, Solution};
 
 /// How taint treats the code of a class.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +41,7 @@ pub(super) struct Call<'a> {
 pub(super) struct Survey<'a> {
     pub facts: &'a Facts,
     pub solution: &'a Solution,
-    pub hierarchy: Hierarchy,
+    hierarchy: Hierarchy,
     rules: &'a TaintRules,
     application: FxHashSet<Type>,
     /// An application that lies wholly in opaque packages is that framework, or a sample of it.
@@ -50,6 +53,7 @@ pub(super) struct Survey<'a> {
     followed: IdVec<Method, bool>,
     has_body: IdVec<Method, bool>,
     relays: FxHashSet<Method>,
+    located: IdSet,
     /// The calls whose effect on objects is in the caller's own statements, and those of code that is not there.
     in_place: FxHashSet<Site>,
     with_gaps: FxHashSet<Site>,
@@ -67,7 +71,7 @@ impl<'a> Survey<'a> {
             solution,
             rules,
             hierarchy: Hierarchy::new(facts),
-            application: facts.application_type.iter().map(|row| row.0).collect(),
+            application: facts.application_classes(),
             may_have_stubs: facts.application_type.iter().any(|row| !rules.is_opaque(&names[row.0])),
             standings: IdVec::filled(OnceCell::new(), names.types.len()),
             owners: IdVec::filled(None, names.methods.len()),
@@ -76,6 +80,7 @@ impl<'a> Survey<'a> {
             followed: IdVec::filled(false, names.methods.len()),
             has_body: IdVec::filled(false, names.methods.len()),
             relays: facts.relay.iter().map(|row| row.0).collect(),
+            located: IdSet::of(facts.method_location.iter().map(|row| row.0)),
             in_place: facts.modelled_value.iter().map(|row| row.0).collect(),
             reflective: facts.reflective_call.iter().map(|row| row.2).collect(),
             with_gaps: facts.gap.iter().map(|row| row.0).collect(),
@@ -197,7 +202,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The names of a class and its supertypes, as patterns see them.
-    pub fn supertypes(&self, class: &str) -> Vec<String> {
+    pub fn supertypes<'s>(&'s self, class: &'s str) -> Vec<Cow<'s, str>> {
         let names = &self.facts.names;
         match names.types.find(class) {
             Some(class) => self.hierarchy.supertypes(class).iter().map(|&class| plain_type(&names[class])).collect(),
@@ -205,8 +210,32 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether `class` is a subtype of `declared`. A missing supertype of it is taken to hide only other missing ones.
+    pub fn is_kind_of(&self, class: Type, declared: Type) -> bool {
+        match self.hierarchy.is_subtype(class, declared) {
+            Subtyping::Unknown => self.hierarchy.is_open(declared),
+            known => known == Subtyping::Yes,
+        }
+    }
+
     pub fn type_of(&self, heap: Heap) -> Option<Type> {
         self.types[heap]
+    }
+
+    pub fn receiver_type(&self, site: Site) -> Option<Type> {
+        self.receivers[site]
+    }
+
+    /// What the solution gives a variable. It has nothing for those that only the slice has.
+    pub fn set_of(&self, var: Var) -> Option<SetId> {
+        self.facts.names.vars.get(var).map(|_| self.solution.set_of(var))
+    }
+
+    /// Whether `var` has objects, and all are of the application's classes.
+    pub fn holds_only_own(&self, var: Var) -> bool {
+        let objects = self.set_of(var).map_or(&[][..], |set| self.solution.set(set));
+        let is_own = |&heap: &Heap| self.type_of(heap).is_some_and(|class| self.standing(class) == Standing::Own);
+        !objects.is_empty() && objects.iter().all(is_own)
     }
 
     pub fn follows(&self, method: Method) -> bool {
@@ -219,6 +248,15 @@ impl<'a> Survey<'a> {
 
     pub fn is_relay(&self, method: Method) -> bool {
         self.relays.contains(&method)
+    }
+
+    /// Whether the front end has written the method to stand for a container or another caller.
+    pub fn is_driver(&self, method: Method) -> bool {
+        let is_made_up = |class: &str| class.starts_with("pointsto.") || class.contains("$$");
+        let class = self.owners[method].map(|class| &self.facts.names[class]);
+        class.is_some_and(|class| is_made_up(class) && !class.contains(CLASS_INFIX))
+            && !self.is_relay(method)
+            && !self.located.has(method)
     }
 
     pub fn is_in_place(&self, site: Site) -> bool {
@@ -248,5 +286,27 @@ impl<'a> Survey<'a> {
             }
             (None, targets) => targets.is_empty() || !targets.iter().all(is_shown),
         }
+    }
+}
+
+/// Some objects, with the sets that are known to have one of them or none.
+#[derive(Default)]
+pub(super) struct Sought {
+    heaps: IdSet,
+    of_sets: FxHashMap<SetId, bool>,
+}
+
+impl Sought {
+    pub fn new(heaps: impl Iterator<Item = Heap>) -> Sought {
+        Sought { heaps: IdSet::of(heaps), of_sets: FxHashMap::default() }
+    }
+
+    pub fn of_classes(survey: &Survey<'_>, classes: &FxHashSet<Type>) -> Sought {
+        Sought::new(survey.facts.heap_type.iter().filter(|row| classes.contains(&row.1)).map(|row| row.0))
+    }
+
+    pub fn may_be_in(&mut self, survey: &Survey<'_>, var: Var) -> bool {
+        let Some(set) = survey.set_of(var) else { return false };
+        *self.of_sets.entry(set).or_insert_with(|| survey.solution.set(set).iter().any(|&heap| self.heaps.has(heap)))
     }
 }

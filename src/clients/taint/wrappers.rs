@@ -4,15 +4,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::labels::{Labelling, Source};
-use super::model::Spot;
+use super::ends::Source;
+use super::labels::Labelling;
+use super::model::{FIRST_SOURCE, Spot};
 use crate::Solution;
 use crate::groups::grouped;
 use crate::rules::taint::SourceId;
 use crate::rules::taint_contexts::CallStrings;
 
-/// The arguments in which calls hand their labels to the helper are numbered from here.
-const FIRST_ARGUMENT: u32 = 258;
 /// How many helpers round each other a source moves out of.
 const DEEPEST: usize = 3;
 
@@ -45,7 +44,7 @@ impl Labelling<'_> {
             }
             lifted.insert(var);
             // One site may call several helpers, so each source has a number of its own.
-            let index = FIRST_ARGUMENT + lifted.len() as u32;
+            let index = FIRST_SOURCE + lifted.len() as u32;
             self.model.facts.formal_arg.push((helper, index, var));
             for call in sites.iter().map(|site| calls[site]) {
                 let spot =

@@ -1,5 +1,7 @@
 package shop;
 
+import java.io.*;
+import java.net.*;
 import java.sql.*;
 import java.util.*;
 import java.util.function.*;
@@ -32,6 +34,8 @@ class Text {
     static char upper(char letter) { return Character.toUpperCase(letter); }
     static byte[] bytes(String text) { return text.getBytes(); }
     static byte[] masked(byte[] bytes) { return new byte[] {(byte) (bytes[0] ^ 1)}; }
+    static URI address(String text) throws URISyntaxException { return new URI(text); }
+    static URI addressOrNull(String text) { try { return new URI(text); } catch (Exception failure) { return null; } }
     public String echo(String text) { return text; }
     public String ignore(String text) { return "fixed"; }
 }
@@ -90,6 +94,38 @@ class Complaint extends Exception {
 }
 
 class Refusal extends RuntimeException { Refusal(String message) { super(message); } }
+
+class Initial {
+    private final char letter;
+    Initial(String text) { letter = text.charAt(0); }
+    char letter() { return letter; }
+}
+
+class Letters {
+    private final char[] letters = new char[9];
+    void add(String text) { letters[0] = text.charAt(0); }
+    String text() { return new String(letters); }
+}
+
+class Script extends Writer {
+    public void write(char[] text, int start, int length) { Base.query(new String(text, start, length)); }
+    public void flush() {}
+    public void close() {}
+}
+
+class TextReader extends Reader {
+    private final String text;
+    TextReader(String text) { this.text = text; }
+    public int read(char[] buffer, int start, int length) { text.getChars(0, 1, buffer, start); return 1; }
+    public void close() {}
+}
+
+class TextStream extends InputStream {
+    private final String text;
+    private int position;
+    TextStream(String text) { this.text = text; }
+    public int read() { return position < text.length() ? text.charAt(position++) : -1; }
+}
 
 @Service
 class Catalog {
