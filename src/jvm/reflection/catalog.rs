@@ -51,6 +51,7 @@ pub(in crate::jvm) struct Catalog {
     pub(super) entries: IdVec<EntryId, Entry>,
     ids: FxHashMap<Subject, EntryId>,
     unsettled: Vec<EntryId>,
+    /// Without the guesses, which are as many as the reflective calls and meet no entry.
     questions: Vec<(Question, Text)>,
     texts: FxHashMap<Question, Text>,
     /// How many questions, entries and instantiated classes have met each other.
@@ -194,7 +195,10 @@ impl Ledger {
                 Question::Aspect(aspect) => aspect.spell(classes),
                 Question::Action(action) => action.name().to_owned(),
             });
-            self.catalog.questions.push((question.clone(), text));
+            match *question {
+                Question::Aspect(Aspect::Guess(guess)) => self.catalog.flows.guesses.push((guess, text)),
+                _ => self.catalog.questions.push((question.clone(), text)),
+            }
             text
         })
     }
@@ -269,7 +273,6 @@ impl Ledger {
                             self.answer_class(classes, self.reach.instances[instance], in_jdk, *text);
                         }
                     }
-                    Question::Aspect(Aspect::Guess(guess)) => self.answer_guess(classes, guess, *text),
                     Question::Aspect(Aspect::Members(query)) if is_old && has_new_names && question.takes_names() => {
                         for &id in &settled {
                             match self.catalog.entries[id].subject {
@@ -282,6 +285,7 @@ impl Ledger {
                     _ => {}
                 }
             }
+            self.answer_guesses(classes);
             if self.catalog.unsettled.is_empty() && self.catalog.questions.len() == questions.len() {
                 return;
             }

@@ -56,6 +56,19 @@ enum Place {
 pub(super) struct Flows {
     next: FxHashMap<Place, Vec<Place>>,
     followed: FxHashSet<(Guess, Place)>,
+    pub guesses: Vec<(Guess, Text)>,
+    /// How many of those have been followed since one of the `visited` places last got a new flow.
+    answered: usize,
+    visited: FxHashSet<Place>,
+}
+
+impl Flows {
+    fn add(&mut self, from: Place, to: Place) {
+        if self.visited.contains(&from) {
+            self.answered = 0;
+        }
+        self.next.entry(from).or_default().push(to);
+    }
 }
 
 impl Guess {
@@ -161,7 +174,7 @@ impl Ledger {
             return;
         }
         let tracer = Tracer { classes, body, in_application: origin == Origin::Application };
-        let mut flow = |from, to| self.catalog.flows.next.entry(from).or_default().push(to);
+        let mut flow = |from, to| self.catalog.flows.add(from, to);
         let (mut untraced, mut is_traced) = (Vec::new(), vec![false; body.graph.ops.len()]);
         for node in 0..body.graph.ops.len() {
             tracer.sinks(node, |value, sink| untraced.extend(sink.map(|sink| (value, sink))));
@@ -193,15 +206,23 @@ impl Ledger {
         }
     }
 
-    pub(super) fn answer_guess(&mut self, classes: &Classes, guess: &Guess, text: Text) {
+    pub(super) fn answer_guesses(&mut self, classes: &Classes) {
+        while let Some(&(guess, text)) = self.catalog.flows.guesses.get(self.catalog.flows.answered) {
+            self.catalog.flows.answered += 1;
+            self.answer_guess(classes, guess, text);
+        }
+    }
+
+    fn answer_guess(&mut self, classes: &Classes, guess: Guess, text: Text) {
         let flows = &mut self.catalog.flows;
         let (mut unvisited, mut seen) = (vec![Place::Made(guess.method, guess.pc)], FxHashSet::default());
         let mut candidates = Vec::new();
         while let Some(place) = unvisited.pop() {
             unvisited.extend(flows.next.get(&place).into_iter().flatten().filter(|&next| seen.insert(next)).cloned());
-            if matches!(place, Place::Cast(_) | Place::Receiver(_)) && flows.followed.insert((*guess, place.clone())) {
+            if matches!(place, Place::Cast(_) | Place::Receiver(_)) && flows.followed.insert((guess, place.clone())) {
                 candidates.extend(suggested_by(classes, &place));
             }
+            flows.visited.insert(place);
         }
         if candidates.is_empty() {
             return;
