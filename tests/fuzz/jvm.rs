@@ -101,6 +101,13 @@ fn archives() {
     });
 }
 
+/// Changes a byte in the image's tables or strings, and moves nothing.
+fn change_index(files: &mut Files, rng: &mut Rng) {
+    if let Some(byte) = files.values_mut().next().and_then(|bytes| bytes.get_mut(rng.usize(..200))) {
+        *byte = byte.wrapping_add_signed(rng.i8(-8..=8));
+    }
+}
+
 #[test]
 fn jdk_image() {
     fuzz(|fuzzer| {
@@ -108,6 +115,7 @@ fn jdk_image() {
         let user = tempfile::tempdir().unwrap();
         fs::write(user.path().join("Main.class"), classes.pop().unwrap().1).unwrap();
         let seeds = [false, true].map(|is_compressed| file("lib/modules", image(&classes, is_compressed)));
-        fuzzer.cases(200).run(&seeds, |case| analyse(case, user.path().to_owned(), Jdk::Home(case.folder.clone())));
+        let check = |case: &Case| analyse(case, user.path().to_owned(), Jdk::Home(case.folder.clone()));
+        fuzzer.cases(200).mutation(change_index).run(&seeds, check);
     });
 }
