@@ -243,7 +243,8 @@ impl ClassFile {
         index: Index<cpool::Utf8<'a>>,
         is_valid: fn(&str) -> bool,
     ) -> Result<Cow<'a, str>, Malformed> {
-        Some(self.utf8(index)?).filter(|text| is_valid(text)).ok_or(Malformed::new("a descriptor is malformed"))
+        let problem = "a descriptor is malformed, or has more than 255 parameters or dimensions";
+        Some(self.utf8(index)?).filter(|text| is_valid(text)).ok_or(Malformed::new(problem))
     }
 
     pub fn class_name(&self, index: PoolIndex) -> Result<Cow<'_, str>, Malformed> {

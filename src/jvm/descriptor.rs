@@ -2,6 +2,8 @@
 
 /// As in the JVM. It also bounds every recursion over an array's components.
 const MAX_ARRAY_DIMENSIONS: usize = 255;
+/// As in the JVM. The name of each parameter's variable spells them all.
+const MAX_PARAMETERS: usize = 255;
 
 /// Whether a class or interface can have this internal name.
 pub(super) fn is_class_name(name: &str) -> bool {
@@ -24,7 +26,8 @@ pub(super) fn is_of_field(descriptor: &str) -> bool {
 }
 
 pub(super) fn is_of_method(descriptor: &str) -> bool {
-    match std::iter::successors(descriptor.as_bytes().strip_prefix(b"("), |rest| after_type(rest)).last() {
+    let after_parameters = std::iter::successors(descriptor.as_bytes().strip_prefix(b"("), |rest| after_type(rest));
+    match after_parameters.take(1 + MAX_PARAMETERS).last() {
         Some([b')', result @ ..]) => matches!(result, b"V") || matches!(after_type(result), Some([])),
         _ => false,
     }

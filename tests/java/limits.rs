@@ -22,6 +22,7 @@ tests!(
     hierarchies_are_deep_within_a_limit,
     a_class_has_many_members,
     arrays_have_dimensions_within_a_limit,
+    methods_have_parameters_within_a_limit,
     annotations_nest_within_a_limit,
     defaults_of_annotations_may_hold_each_other,
     signatures_nest_without_a_limit,
@@ -230,6 +231,18 @@ fn arrays_have_dimensions_within_a_limit() {
     assert_refused(&saved(&[native(256)]).1, &["Main.class", "descriptor is malformed"]);
     let nested = format!("{}Main{}", "[L".repeat(20_000), ";".repeat(20_000));
     assert_warns(&saved(&[keeping(|class| class.op(LDC_W, &nested))]).1, &["not found"]);
+}
+
+fn methods_have_parameters_within_a_limit() {
+    let taking = |count: usize| {
+        keeping(|class| {
+            let signature = format!("first({}){ANY}", "LMain;".repeat(count));
+            class.method(STATIC, &signature, &[ALOAD_0, ARETURN]);
+            [class.op(NEW, "Main"), vec![DUP; count - 1], class.op(INVOKESTATIC, &format!("Main.{signature}"))].concat()
+        })
+    };
+    assert_keeps_one(&saved(&[taking(255)]).1);
+    assert_refused(&saved(&[taking(256)]).1, &["Main.class", "255 parameters"]);
 }
 
 fn annotations_nest_within_a_limit() {
