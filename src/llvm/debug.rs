@@ -81,7 +81,8 @@ impl<'t> Debug<'t> {
     pub fn line(&self, at: Node) -> Option<(Node, u32)> {
         let [line, scope] = self.fields(at, ["line", "scope"]);
         let holder = if self.source(at).starts_with("!DILocation") { node(scope)? } else { at };
-        Some((holder, line.parse().unwrap_or(0)))
+        // A fact file cannot hold the largest number.
+        Some((holder, line.parse().ok().filter(|&line| line < u32::MAX).unwrap_or(0)))
     }
 
     pub fn file(&self, holder: Node) -> Option<Cow<'t, str>> {

@@ -294,6 +294,7 @@ fn order_and_repeats_of_rows_change_nothing() {
 fn a_bad_row_is_refused_at_its_line() {
     let cases = [
         ("Return i | 1 | M/a | M\nReturn i | M/a | M", "Return.facts:2", "needs 4 tab-separated columns"),
+        ("FormalParam 4294967295 | M | M/a", "FormalParam.facts:1", "too large a value"),
         ("Throw i | first | M/a | M", "Throw.facts:1", "where a number belongs"),
     ];
     for (program, place, cause) in cases {
@@ -355,4 +356,12 @@ fn the_virtual_machine_enqueues_references_and_lists_enum_constants() {
     ));
     assert!(solved.reaches("<java.lang.ref.Reference: boolean enqueue()>"));
     assert_eq!(solved.points_to(&local("listed")), ["new Suit[]"]);
+}
+
+#[test]
+fn a_method_that_is_declared_again_in_another_class_keeps_its_first() {
+    let solved = solve(
+        "Method M | main | x | Elsewhere | void | ()V | 0\nStringConstant text\nAssignHeapAllocation i | 0 | text | M/a | M | 4294967295",
+    );
+    assert_eq!(solved.points_to(&local("a")), ["text"]);
 }

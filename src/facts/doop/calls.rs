@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::classes::Access;
+use super::files::short_number;
 use super::lambdas::DynamicCall;
 use super::natives::{CallModel, ModelledCall};
 use super::spelling;
@@ -33,7 +34,7 @@ impl Import<'_> {
         self.results(&mut seen)?;
         self.folder.rows("MethodInvocation-Line", |[site, line]| {
             if let Some((site, method)) = self.kept_call(&seen, site) {
-                let (file, line) = self.location(method, line.parse().unwrap_or(0));
+                let (file, line) = self.location(method, short_number(line).unwrap_or(0));
                 self.facts.site_location.push((site, file, line));
                 seen.dynamic.entry(site).and_modify(|call| call.line = line);
             }
@@ -104,7 +105,7 @@ impl Import<'_> {
 
     fn operands(&mut self, seen: &mut Seen) -> Result<()> {
         self.folder.numbered_rows("ActualParam", |[index, site, var]| {
-            let index = index.parse()?;
+            let index = short_number(index)?;
             if let Some(var) = self.var(var)
                 && let Some((site, _)) = self.kept_call(seen, site)
             {

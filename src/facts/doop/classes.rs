@@ -115,7 +115,8 @@ impl Classes {
                 is_native: false,
                 is_initializer: name.starts_with('<'),
             };
-            if self.declarations.grow_to(method).replace(declaration).is_none() {
+            if let first @ None = self.declarations.grow_to(method) {
+                *first = Some(declaration);
                 self.classes.grow_to(owner).methods.push(method);
                 self.by_signature.insert((owner, signature), method);
                 facts.method_owner.push((method, owner));

@@ -56,11 +56,17 @@ impl Folder<'_> {
                 let found = text.split('\t').count();
                 fault(format!("a row of Doop's `{relation}` needs {N} tab-separated columns, but this one has {found}"))
             })?;
-            visit(row)
-                .map_err(|_| fault(format!("this row of Doop's `{relation}` has text where a number belongs")))?;
+            visit(row).map_err(|_| {
+                fault(format!("this row of Doop's `{relation}` has text, or too large a value, where a number belongs"))
+            })?;
         }
         Ok(())
     }
+}
+
+/// An index of an argument or a line, for which a class file has 16 bits at most.
+pub(super) fn short_number(text: &str) -> Result<u32, ParseIntError> {
+    text.parse::<u16>().map(u32::from)
 }
 
 fn split<const N: usize>(line: &str) -> Option<[&str; N]> {

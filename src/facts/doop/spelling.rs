@@ -36,7 +36,7 @@ pub(super) fn named_class(invocation: &str) -> Option<&str> {
 pub(super) fn line_of_local(id: &str) -> Option<u32> {
     id.trim_end_matches(|c: char| c.is_ascii_digit())
         .strip_suffix("#_")
-        .and_then(|name| id[name.len() + 2..].parse().ok())
+        .and_then(|name| super::files::short_number(&id[name.len() + 2..]).ok())
 }
 
 /// Doop records no source files, so this is the file that javac expects for the outermost class.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::files::short_number;
 use super::spelling::{self, OBJECT, STRING};
 use super::{Import, Place};
 use crate::error::Result;
@@ -30,7 +31,7 @@ impl Import<'_> {
             let Some(to) = self.var(to) else { return };
             let method = self.method(method);
             if let Some(type_) = objects.find(name).and_then(|object| types[object]) {
-                self.new_object(to, name, type_, method, line.parse().unwrap_or(0));
+                self.new_object(to, name, type_, method, short_number(line).unwrap_or(0));
             } else if strings.find(name).is_some() {
                 self.string_constant(to, name, method);
             } else if let Some(type_name) = spelling::constant_type(name) {
@@ -152,7 +153,7 @@ impl Import<'_> {
             self.facts.this_var.extend(row);
         })?;
         self.folder.numbered_rows("FormalParam", |[index, method, var]| {
-            let index = index.parse()?;
+            let index = short_number(index)?;
             let row = self.var(var).map(|var| (self.method(method), index, var));
             self.facts.formal_arg.extend(row);
             Ok(())
