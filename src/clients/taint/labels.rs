@@ -117,7 +117,8 @@ impl<'a> Labelling<'a> {
             self.throw_input(&values);
         }
         let (result, is_complete) = (Operand::plain(Root::Result), chosen.iter().any(|it| it.complete));
-        if !is_complete {
+        // Strings share their arrays in the first solution, so any array of characters would come back from any string.
+        if !is_complete && !matches!(call.callee.result, Some("char[]" | "byte[]")) {
             self.results.of(&call.site).iter().for_each(|&it| _ = self.supplier.supply(&mut self.model.facts, it));
         }
         let is_handed_on = is_complete && chosen.iter().flat_map(|it| &it.moves).any(|(_, to)| to.contains(&result));

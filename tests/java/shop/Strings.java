@@ -170,6 +170,13 @@ public class Strings extends Base {
         db.execute(Base64.getEncoder().encodeToString(Text.masked(Text.bytes("x"))));
     }
 
+    @GetMapping public void badSqlBytesOfString(HttpServletRequest r) throws Exception {
+        db.execute(new String(Text.masked(Text.bytes(r.getParameter("in")))));
+    }
+    @GetMapping public void goodSqlBytesOfString(HttpServletRequest r) throws Exception {
+        new String(Text.masked(Text.bytes(r.getParameter("in")))); db.execute(new String("x".getBytes()));
+    }
+
     @GetMapping public void badSqlMatcherReset(HttpServletRequest r) throws Exception {
         Matcher matcher = Pattern.compile(".*").matcher(""); matcher.reset(r.getParameter("in")); db.execute(matcher.group());
     }
