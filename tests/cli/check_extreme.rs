@@ -3,7 +3,7 @@
 use crate::workspace::{Workspace, assert_mentions};
 
 const LENGTH: usize = 20_000;
-const DEPTH: usize = 1_000;
+const DEPTH: usize = 20_000;
 
 /// `read()` is also a source, and `run(..)` a sink.
 const ENDS: &str = "
