@@ -1,5 +1,7 @@
 //! The functions that `rules/reflection.rs` calls. Each looks objects up in a constant table.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::{Domain, Objects};
@@ -11,17 +13,12 @@ impl Domain {
         objects.iter().map(|object| self.space.named(object).heap)
     }
 
-    fn aspects(&self, objects: &Objects, aspect: &Text, names: &Objects) -> Objects {
+    fn aspects(&self, objects: &Objects, &aspect: &Text, names: &Objects) -> Objects {
         let tables = &self.program.reflection;
-        let mut found = Vec::new();
-        if let Some(table) = tables.of_types.get(aspect) {
-            found.extend(self.by_type(objects).filter_map(|(ty, _)| table.get(&ty)).flatten());
-        }
-        if let Some(table) = tables.of_heaps.get(aspect) {
-            let names: FxHashSet<Heap> = self.heaps_of(names).collect();
-            let rows = self.heaps_of(objects).filter_map(|heap| table.get(&heap)).flatten();
-            found.extend(rows.filter(|(_, name)| name.is_none_or(|name| names.contains(&name))).map(|row| row.0));
-        }
+        let names = LazyCell::new(|| self.heaps_of(names).collect::<FxHashSet<_>>());
+        let types = std::iter::once(objects).flat_map(|objects| self.by_type(objects)).map(|(ty, _)| ty);
+        let of_heaps = tables.of_heaps(aspect, self.heaps_of(objects), |name| names.contains(&name));
+        let found: Vec<_> = tables.of_types(aspect, types).chain(of_heaps).collect();
         let object = |heap| self.object(ContextObject { heap, context: CallingContext::EMPTY });
         self.pool.borrow_mut().collect(found.into_iter().map(object))
     }
@@ -43,9 +40,6 @@ pub fn aspects(objects: &Objects, aspect: &Text, names: &Objects) -> Objects {
 }
 
 /// The methods that carry out `action` on `objects`.
-pub fn relays(objects: &Objects, action: &Text) -> Vec<Method> {
-    Domain::with(|domain| match domain.program.reflection.actions.get(action) {
-        Some(table) => domain.heaps_of(objects).filter_map(|heap| table.get(&heap)).flatten().copied().collect(),
-        None => Vec::new(),
-    })
+pub fn relays(objects: &Objects, &action: &Text) -> Vec<Method> {
+    Domain::with(|domain| domain.program.reflection.relays(action, domain.heaps_of(objects)))
 }

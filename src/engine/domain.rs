@@ -7,7 +7,7 @@ use super::contexts::Contexts;
 use super::filters::Filters;
 use super::heap::ObjectSpace;
 use super::objects::{Memo, Pool};
-use super::policy::{ContextPolicy, Receiver};
+use super::policy::ContextPolicy;
 use super::shifts::Shifted;
 use super::unify::Unifier;
 use super::{Context, Object, Objects, Tally};
@@ -90,9 +90,5 @@ impl Domain {
     pub fn record(&self, calling: CallingContext, heap: Heap) -> ContextObject {
         let shared = self.program.heaps[heap].shared;
         ContextObject { heap, context: if shared { CallingContext::EMPTY } else { self.policy.record(calling, heap) } }
-    }
-
-    pub fn receiver(&self, ContextObject { heap, context }: ContextObject) -> Receiver {
-        Receiver { heap, context, allocating_class: self.program.heaps[heap].allocating_class }
     }
 }

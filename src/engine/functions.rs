@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::filters::Keep;
+use super::policy::Receiver;
 use super::{Context, Domain, Object, Objects};
 use crate::facts::{Heap, Method, Signature, Site, Type, Var};
 use crate::program::Targets;
@@ -38,8 +39,9 @@ pub fn merge(&ctx: &Context, &site: &Site, receivers: &Objects, &callee: &Method
         if !domain.policy.looks_at_receiver(callee) {
             return smallvec![(domain.context(handed, callee), receivers.clone())];
         }
-        let calling =
-            |object| domain.policy.merge_receiver(handed, &domain.receiver(domain.space.named(object)), callee);
+        let calling = |object| {
+            domain.policy.merge_receiver(handed, &Receiver::new(&domain.program, domain.space.named(object)), callee)
+        };
         let mut sorted: SmallVec<[_; 4]> = receivers.iter().map(|object| (calling(object), object)).collect();
         sorted.sort_unstable();
         let in_context = |group: &[(CallingContext, Object)]| {

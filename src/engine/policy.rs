@@ -1,7 +1,8 @@
 //! The constructors of contexts: all that one sensitivity has to say.
 
 use crate::facts::{Heap, Method, Site};
-use crate::solution::{CallingContext, ContextElement};
+use crate::program::Program;
+use crate::solution::{CallingContext, ContextElement, ContextObject};
 
 /// The object that a method is called on.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +14,13 @@ pub struct Receiver {
     /// The class that holds the allocation. For a shared object, or where the facts name no such class,
     /// it is the object's own type, and failing that the allocation site.
     pub allocating_class: ContextElement,
+}
+
+impl Receiver {
+    #[inline]
+    pub(crate) fn new(program: &Program, ContextObject { heap, context }: ContextObject) -> Receiver {
+        Receiver { heap, context, allocating_class: program.heaps[heap].allocating_class }
+    }
 }
 
 /// Decides which calls and objects an analysis keeps apart. Every policy is sound.
@@ -39,6 +47,14 @@ pub trait ContextPolicy: Send + Sync {
     /// passed a set at a time, and [`merge_receiver`](Self::merge_receiver) is not asked.
     fn looks_at_receiver(&self, _callee: Method) -> bool {
         true
+    }
+}
+
+impl dyn ContextPolicy {
+    /// Both halves of Merge, for one receiver.
+    pub(crate) fn merge(&self, ctx: CallingContext, site: Site, receiver: &Receiver, callee: Method) -> CallingContext {
+        let handed = self.merge_caller(ctx, site);
+        if self.looks_at_receiver(callee) { self.merge_receiver(handed, receiver, callee) } else { handed }
     }
 }
 

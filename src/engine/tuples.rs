@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::policy::Receiver;
 use super::{Derived, Domain, Object, Objects, Slot};
 use crate::facts::{Field, Heap, IdVec, Method, Site, Type, Var};
 use crate::program::{CellKind, Subtyping};
@@ -21,14 +22,7 @@ pub fn merge_static(ctx: CallingContext, site: Site, callee: Method) -> CallingC
 }
 
 pub fn merge(ctx: CallingContext, site: Site, receiver: ContextObject, callee: Method) -> CallingContext {
-    Domain::with(|domain @ Domain { policy, .. }| {
-        let handed = policy.merge_caller(ctx, site);
-        if policy.looks_at_receiver(callee) {
-            policy.merge_receiver(handed, &domain.receiver(receiver), callee)
-        } else {
-            handed
-        }
-    })
+    Domain::with(|domain| domain.policy.merge(ctx, site, &Receiver::new(&domain.program, receiver), callee))
 }
 
 pub fn type_of(object: ContextObject) -> Type {

@@ -21,9 +21,9 @@ type Table<K, V> = FxHashMap<Text, FxHashMap<K, SmallVec<[V; 1]>>>;
 
 pub struct Reflection {
     /// Results, each with the name that selects it.
-    pub of_heaps: Table<Heap, (Heap, Option<Heap>)>,
-    pub of_types: Table<Type, Heap>,
-    pub actions: Table<Heap, Method>,
+    of_heaps: Table<Heap, (Heap, Option<Heap>)>,
+    of_types: Table<Type, Heap>,
+    actions: Table<Heap, Method>,
 }
 
 impl Reflection {
@@ -36,6 +36,36 @@ impl Reflection {
             actions: table(facts.heap_action.iter().copied()),
         }
     }
+
+    /// That aspect of any object of one of `types`.
+    pub fn of_types(&self, aspect: Text, types: impl IntoIterator<Item = Type>) -> impl Iterator<Item = Heap> {
+        values(&self.of_types, aspect, types)
+    }
+
+    /// That aspect of `heaps` themselves. A row with a name counts only if the name is given.
+    pub fn of_heaps(
+        &self,
+        aspect: Text,
+        heaps: impl IntoIterator<Item = Heap>,
+        is_given: impl Fn(Heap) -> bool,
+    ) -> impl Iterator<Item = Heap> {
+        values(&self.of_heaps, aspect, heaps).filter(move |(_, name)| name.is_none_or(&is_given)).map(|row| row.0)
+    }
+
+    /// The methods that carry out `action` on `heaps`.
+    pub fn relays(&self, action: Text, heaps: impl IntoIterator<Item = Heap>) -> Vec<Method> {
+        values(&self.actions, action, heaps).collect()
+    }
+}
+
+/// The keys are not looked at unless the table has rows for `text`.
+fn values<K: Eq + Hash, V: Copy>(
+    table: &Table<K, V>,
+    text: Text,
+    keys: impl IntoIterator<Item = K>,
+) -> impl Iterator<Item = V> {
+    let rows = table.get(&text).map(|rows| keys.into_iter().filter_map(|key| rows.get(&key)));
+    rows.into_iter().flatten().flatten().copied()
 }
 
 fn table<K: Eq + Hash, V>(rows: impl Iterator<Item = (K, Text, V)>) -> Table<K, V> {

@@ -55,16 +55,13 @@ impl Semantics {
     pub fn aspects(&self, holder: Heap, aspect: Text, names: &[Heap]) -> Vec<Heap> {
         let program = self.program();
         let tables = &program.reflection;
-        let of_type = tables.of_types.get(&aspect).and_then(|table| table.get(&program.heaps[holder].ty));
-        let of_heap = tables.of_heaps.get(&aspect).and_then(|table| table.get(&holder)).into_iter().flatten();
-        let named = of_heap.filter(|(_, name)| name.is_none_or(|name| names.binary_search(&name).is_ok()));
-        named.map(|row| row.0).chain(of_type.into_iter().flatten().copied()).collect()
+        let named = tables.of_heaps(aspect, [holder], |name| names.binary_search(&name).is_ok());
+        named.chain(tables.of_types(aspect, [program.heaps[holder].ty])).collect()
     }
 
     /// The methods that carry out `action` on `heap`.
     pub fn relays(&self, heap: Heap, action: Text) -> Vec<Method> {
-        let program = self.program();
-        program.reflection.actions.get(&action).and_then(|table| table.get(&heap)).map_or(Vec::new(), |it| it.to_vec())
+        self.program().reflection.relays(action, [heap])
     }
 
     /// Whether `object` is the one that its site allocates in `ctx`.
@@ -74,12 +71,6 @@ impl Semantics {
 
     /// The context of `callee` for a call on `receiver`.
     pub fn merge(&self, ctx: CallingContext, site: Site, receiver: ContextObject, callee: Method) -> CallingContext {
-        let handed = self.policy.merge_caller(ctx, site);
-        if !self.policy.looks_at_receiver(callee) {
-            return handed;
-        }
-        let ContextObject { heap, context } = receiver;
-        let allocating_class = self.program().heaps[heap].allocating_class;
-        self.policy.merge_receiver(handed, &Receiver { heap, context, allocating_class }, callee)
+        self.policy.merge(ctx, site, &Receiver::new(&self.program(), receiver), callee)
     }
 }

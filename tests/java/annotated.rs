@@ -40,7 +40,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
     sources().iter().map(|source| {
         let lacks_jdk = source.toolchain().is_none();
         if let (true, Some(release)) = (lacks_jdk, source.release) {
-            crate::common::skip(&format!("a JDK {release} or later beside the default one, for `{}`", source.name));
+            crate::common::skip(&format!("a JDK {release} or later beside the default one"));
         }
         Trial::test(format!("programs::{}", source.name), move || check(source)).with_ignored_flag(lacks_jdk)
     })
