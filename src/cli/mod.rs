@@ -99,6 +99,7 @@ fn load(args: &InputArgs, status: &Status) -> Result<&'static mut Program> {
     status.stage("Loading");
     let program = Box::leak(Box::new(Program::load(&args.inputs())?));
     status.warn(program.warnings());
+    limits::suggest_for_jvm_code(program.may_grow());
     Ok(program)
 }
 

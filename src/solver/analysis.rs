@@ -78,10 +78,14 @@ impl Analysis {
     }
 
     /// The analysis to try when this one does not finish.
-    pub(crate) fn cheaper(&self) -> Option<Analysis> {
+    ///
+    /// On JVM code none costs less than the default: coarser ones start with it, or have far more code translated.
+    pub(crate) fn cheaper(&self, is_jvm_code: bool) -> Option<Analysis> {
         match self.0 {
             Kind::Sensitive(flavour, depths) => Some(Analysis(Kind::Selective(flavour, depths, None))),
             Kind::Selective(..) | Kind::Custom(..) | Kind::FlowSensitive => Some(Analysis::default()),
+            Kind::Insensitive if is_jvm_code => None,
+            _ if is_jvm_code => Some(Analysis::default()),
             Kind::Insensitive => Some(Analysis(Kind::Steensgaard)),
             Kind::Steensgaard | Kind::Cha => Some(Analysis(Kind::Rta)),
             Kind::Rta => None,
@@ -176,5 +180,25 @@ impl fmt::Display for Analysis {
 impl fmt::Debug for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ever_cheaper(name: &str, is_jvm_code: bool) -> Vec<String> {
+        let chain = std::iter::successors(name.parse().ok(), |analysis: &Analysis| analysis.cheaper(is_jvm_code));
+        chain.skip(1).take(9).map(|analysis| analysis.to_string()).collect()
+    }
+
+    #[test]
+    fn cheaper_analyses_end_at_the_cheapest_for_the_input() {
+        assert_eq!(
+            ever_cheaper("2-object", false),
+            ["selective-2-object", "context-insensitive", "steensgaard", "rta"]
+        );
+        assert_eq!(ever_cheaper("2-object", true), ["selective-2-object", "context-insensitive"]);
+        assert_eq!(ever_cheaper("steensgaard", true), ["context-insensitive"]);
     }
 }

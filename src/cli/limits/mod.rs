@@ -10,7 +10,7 @@ pub use allocator::StopWhenRefused;
 use bytesize::ByteSize;
 use clap::Args;
 use indicatif::HumanBytes;
-pub(super) use stop::{Activity, report, suggest_no_analysis};
+pub(super) use stop::{Activity, report, suggest_for_jvm_code, suggest_no_analysis};
 use stop::{Limit, stop};
 
 use super::memory::Gauge;

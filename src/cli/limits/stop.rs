@@ -27,10 +27,15 @@ impl Activity {
 
 static ACTIVITY: Mutex<Activity> = Mutex::new(Activity::UNKNOWN);
 static IS_STOPPING: AtomicBool = AtomicBool::new(false);
+static IS_JVM_CODE: AtomicBool = AtomicBool::new(false);
 static SUGGESTS_ANALYSIS: AtomicBool = AtomicBool::new(true);
 
 pub fn report(activity: Activity) {
     *ACTIVITY.lock().unwrap_or_else(PoisonError::into_inner) = activity;
+}
+
+pub fn suggest_for_jvm_code(is_jvm_code: bool) {
+    IS_JVM_CODE.store(is_jvm_code, Ordering::Relaxed);
 }
 
 /// For the commands that have no `-a`.
@@ -69,12 +74,15 @@ pub(super) fn stop(Limit { amount, remedy }: Limit) -> ! {
             let reached = counted(progress.reachable(), "method");
             let by_context = if running.has_contexts() { " counted by context" } else { "" };
             let largest = growth.as_ref().map_or(String::new(), largest_parts);
-            let cheaper = running.cheaper().filter(|_| SUGGESTS_ANALYSIS.load(Ordering::Relaxed));
-            let cheaper = cheaper.map_or("name fewer entries".to_owned(), |cheaper| format!("try `-a {cheaper}`"));
+            let advice = match running.cheaper(IS_JVM_CODE.load(Ordering::Relaxed)) {
+                _ if !SUGGESTS_ANALYSIS.load(Ordering::Relaxed) => "name fewer entries".to_owned(),
+                Some(cheaper) => format!("try `-a {cheaper}`"),
+                None => format!("no `-a` is cheaper than `{running}` here, so name fewer entries"),
+            };
             Error::new(format!(
                 "`{asked}` needs more than {amount}{pass}, having reached {reached}{by_context}{largest}"
             ))
-            .help(format!("{cheaper}, or {remedy}"))
+            .help(format!("{advice}, or {remedy}"))
         }
     };
     activity.line.iter().for_each(ProgressBar::finish_and_clear);
