@@ -24,6 +24,8 @@ const SHORTEST_PAUSE: Duration = Duration::from_micros(250);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 /// No run takes memory faster, in bytes a nanosecond.
 const FASTEST_GROWTH: u64 = 16;
+/// The system takes memory back at about this rate, in bytes a nanosecond, before the process counts as ended.
+const RELEASE: u64 = 16;
 /// How much of the memory that it could have a run may take by default, in percent.
 const DEFAULT_SHARE: u64 = 85;
 
@@ -69,11 +71,13 @@ struct Watchdog {
 impl Watchdog {
     /// Stops a run that is past a limit, and otherwise says how long it is safe to look away.
     fn check(&mut self) -> Duration {
-        if let Some(timeout) = self.limits.timeout.filter(|&timeout| self.started.elapsed() > timeout) {
+        let mut gauge = self.gauge.get_or_insert_with(Gauge::new).as_mut();
+        let resident = gauge.as_mut().map_or(0, |gauge| gauge.resident());
+        let ended_after = self.started.elapsed() + Duration::from_nanos(resident / RELEASE);
+        if let Some(timeout) = self.limits.timeout.filter(|&timeout| ended_after > timeout) {
             stop(Limit { amount: &format!("{} s", timeout.as_secs_f64()), remedy: "raise `--timeout`" });
         }
-        let Some(gauge) = self.gauge.get_or_insert_with(Gauge::new) else { return LONGEST_PAUSE };
-        let resident = gauge.resident();
+        let Some(gauge) = gauge else { return LONGEST_PAUSE };
         // What is free is asked each time, because other processes grow too.
         let (most, remedy) = match self.limits.max_memory {
             Some(size) => (size.as_u64(), "raise `--max-memory`"),
