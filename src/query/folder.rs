@@ -36,6 +36,7 @@ impl Folder {
         })
     }
 
+    #[cfg(feature = "sql")]
     pub fn has(&self, name: &str) -> bool {
         self.files.contains_key(name)
     }
