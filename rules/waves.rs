@@ -1,6 +1,6 @@
 //! The one rule that derives nothing: it keeps ascent going while `var_points_to` holds objects back.
 //!
-//! The relation lets a variable grow once in each wave of work, so that many small differences travel as one.
+//! The relation lets a large set grow once in each wave of work, so that many small differences travel as one.
 //! Under unification, joining two classes also gives objects to cells that no rule wrote to.
 
 ascent::ascent_source! {

@@ -17,11 +17,6 @@ pub trait Store: 'static {
     /// Takes a row from a rule's head. Answers whether the relation may have changed.
     fn insert(&mut self, row: &Self::Row) -> bool;
 
-    /// Whether a head need not insert the row. `false` is always safe where merging drops what is known.
-    fn covers(&self, _row: &Self::Row) -> bool {
-        false
-    }
-
     /// All rows. A total's rows only ever grow at the end; a delta's are replaced every round.
     fn rows(&self) -> &[Self::Row];
 
@@ -120,9 +115,10 @@ impl<'a, S: Store<Row: Split<KEY>>, const KEY: u32, K, V> RelIndexReadAll<'a> fo
 impl<'a, S: Store, const KEY: u32, K, V> RelFullIndexRead<'a> for Reader<'_, S, KEY, K, V> {
     type Key = S::Row;
 
+    /// Merging drops the rows that are known, and looks them up faster than a head would, one after the other.
     #[inline]
-    fn contains_key(&self, row: &S::Row) -> bool {
-        self.store.covers(row)
+    fn contains_key(&self, _: &S::Row) -> bool {
+        false
     }
 }
 

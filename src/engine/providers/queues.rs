@@ -1,83 +1,127 @@
 //! The sets that wait to be added to their cells, and the order in which they are let through.
 //!
-//! A set usually grows by many small steps, and each step costs a pass over all that depends on it. So work
-//! goes in waves: a cell that has grown in this wave lets its next arrivals pile up until the wave has run out.
+//! A set usually grows by many small steps, and each step costs a pass over all that depends on it. So large cells
+//! grow in waves, about once in each, and let their arrivals pile up in between. A wave takes the cells in turn, by
+//! size: if it took them all at once, each would just miss what the one before it passes on. Small cells never wait,
+//! because they are cheap and they discover most calls.
 
-use fixedbitset::FixedBitSet;
+use std::num::NonZeroU32;
 
 use crate::engine::objects::Pool;
 use crate::engine::{Objects, Slot};
-use crate::facts::{Id, IdVec};
+use crate::facts::IdVec;
 
 pub struct Queues<K> {
-    /// The cells with arrivals: those for this round, and those for the next wave.
-    ready: Vec<(Slot, K)>,
-    held: Vec<(Slot, K)>,
-    /// The cells whose arrivals are to be held.
-    resting: FixedBitSet,
-    /// Each cell's arrivals are a linked list. Positions in `arrivals` count from 1, and 0 ends a list.
-    newest: IdVec<Slot, u32>,
-    arrivals: Vec<(Objects, u32)>,
+    cells: IdVec<Slot, Cell>,
+    /// The arrivals for this round.
+    ready: Vec<Arrival<K>>,
+    /// The others, by the turn of their cells. One list for each cell would scatter them over the memory.
+    waiting: Vec<Vec<Arrival<K>>>,
+    waiting_count: usize,
+    /// It may wrap around, which changes only the order.
+    wave: u16,
+    /// The latest turn that this wave has taken. It goes down.
+    turn: Turn,
+}
+
+struct Arrival<K> {
+    slot: Slot,
+    key: K,
+    objects: Objects,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// The serial number of its latest arrival, which most pushes repeat.
+    latest: Option<NonZeroU32>,
+    turn: Turn,
+    grown_in_wave: u16,
+}
+
+/// The logarithm of a cell's size, in 128ths.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn(u16);
+
+impl Turn {
+    const ALWAYS: Turn = Turn(0);
+
+    fn of(size: usize) -> Turn {
+        const SMALL: usize = 8;
+        let logarithm = |size: usize| ((size as f32).to_bits() >> 16) as u16;
+        Turn(logarithm(size).saturating_sub(logarithm(SMALL)))
+    }
 }
 
 impl<K> Default for Queues<K> {
     fn default() -> Self {
         Queues {
+            cells: IdVec::default(),
             ready: Vec::new(),
-            held: Vec::new(),
-            resting: FixedBitSet::new(),
-            newest: IdVec::default(),
-            arrivals: Vec::new(),
+            waiting: Vec::new(),
+            waiting_count: 0,
+            wave: 0,
+            turn: Turn::ALWAYS,
         }
     }
 }
 
-impl<K> Queues<K> {
+impl<K: Copy> Queues<K> {
     #[inline]
     pub fn push(&mut self, slot: Slot, key: K, objects: &Objects) {
-        let newest = self.newest.grow_to(slot);
-        if *newest == 0 {
-            if self.resting.contains(slot.index()) { &mut self.held } else { &mut self.ready }.push((slot, key));
-        } else if self.arrivals[*newest as usize - 1].0 == *objects {
+        let cell = self.cells.grow_to(slot);
+        let serial = u32::try_from(objects.serial()).ok().and_then(NonZeroU32::new);
+        if std::mem::replace(&mut cell.latest, serial) == serial && serial.is_some() {
             return;
         }
-        self.arrivals.push((objects.clone(), *newest));
-        *newest = u32::try_from(self.arrivals.len()).expect("fewer than 2^32 sets in a wave");
-    }
-
-    pub fn has_held(&self) -> bool {
-        !self.held.is_empty()
-    }
-
-    /// Starts the next wave once this one has dwindled to a small part of what waits for it.
-    pub fn start_wave_if_due(&mut self) {
-        const DWINDLED: usize = 100;
-        if self.ready.len() * DWINDLED < self.held.len() {
-            self.resting.clear();
-            self.ready.append(&mut self.held);
+        let arrival = Arrival { slot, key, objects: objects.clone() };
+        let has_missed_its_turn = cell.turn >= self.turn && cell.grown_in_wave != self.wave;
+        if cell.turn == Turn::ALWAYS || has_missed_its_turn {
+            self.ready.push(arrival);
+        } else {
+            self.waiting[usize::from(cell.turn.0)].push(arrival);
+            self.waiting_count += 1;
         }
     }
 
-    /// Gives each ready cell the union of its arrivals, in the order of the slots. `take` says whether it is to rest.
+    pub fn has_waiting(&self) -> bool {
+        self.waiting_count > 0
+    }
+
+    /// Makes the cells of the next turn ready. After the last turn, a new wave starts once nothing is ready.
+    pub fn take_turn(&mut self) {
+        let is_filled = |arrivals: &Vec<_>| !arrivals.is_empty();
+        let mut next = self.waiting[..usize::from(self.turn.0)].iter().rposition(is_filled);
+        if next.is_none() && self.ready.is_empty() && self.has_waiting() {
+            self.wave = self.wave.wrapping_add(1);
+            next = self.waiting.iter().rposition(is_filled);
+        }
+        self.turn = next.map_or(Turn::ALWAYS, |turn| Turn(turn as u16));
+        if let Some(turn) = next {
+            self.waiting_count -= self.waiting[turn].len();
+            self.ready.extend(std::mem::take(&mut self.waiting[turn]));
+        }
+    }
+
+    /// Gives each ready cell the union of its arrivals, in the order of the slots.
+    /// `take` answers with the cell's size, if it has grown and is to keep to the waves.
     #[inline]
-    pub fn drain(&mut self, pool: &mut Pool, mut take: impl FnMut(Slot, K, Objects, &mut Pool) -> bool) {
-        self.ready.sort_unstable_by_key(|(slot, _)| slot.index());
-        let mut sets = Vec::new();
-        for (slot, key) in self.ready.drain(..) {
-            let mut position = std::mem::take(&mut self.newest[slot]);
-            while let Some(index) = position.checked_sub(1) {
-                let (set, next) = &mut self.arrivals[index as usize];
-                sets.push(std::mem::take(set));
-                position = *next;
-            }
-            let arrived = if sets.len() == 1 { sets.swap_remove(0) } else { pool.union(&sets) };
-            sets.clear();
-            if take(slot, key, arrived, pool) {
-                self.resting.grow_and_insert(slot.index());
+    pub fn drain(&mut self, pool: &mut Pool, mut take: impl FnMut(Slot, K, Objects, &mut Pool) -> Option<usize>) {
+        self.ready.sort_unstable_by_key(|arrival| arrival.slot);
+        for arrivals in self.ready.chunk_by_mut(|a, b| a.slot == b.slot) {
+            let arrived = match arrivals {
+                [only] => std::mem::take(&mut only.objects),
+                _ => pool.union(arrivals.iter().map(|arrival| &arrival.objects)),
+            };
+            let Arrival { slot, key, .. } = arrivals[0];
+            let cell = &mut self.cells[slot];
+            cell.latest = None;
+            if let Some(size) = take(slot, key, arrived, pool) {
+                (cell.turn, cell.grown_in_wave) = (Turn::of(size), self.wave);
+                if self.waiting.len() <= usize::from(cell.turn.0) {
+                    self.waiting.resize_with(usize::from(cell.turn.0) + 1, Vec::new);
+                }
             }
         }
-        if self.held.is_empty() {
-            self.arrivals.clear();
-        }
+        self.ready.clear();
     }
 }

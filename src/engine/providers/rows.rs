@@ -68,12 +68,6 @@ impl<Row: Copy + Eq + Hash + 'static> Store for Rows<Row> {
         true
     }
 
-    #[inline]
-    fn covers(&self, row: &Row) -> bool {
-        self.settled.is_some()
-            && self.positions.find(FxBuildHasher.hash_one(row), |&at| self.rows[at as usize] == *row).is_some()
-    }
-
     fn rows(&self) -> &[Row] {
         &self.rows[..self.settled.unwrap_or(self.rows.len())]
     }

@@ -124,13 +124,13 @@ where
             let idle = <(A, B)>::idle(domain);
             if idle.is_some() {
                 domain.tally.rounds.add(1);
-                queues.start_wave_if_due();
+                queues.take_turn();
             }
             if let Some(unifier) = &domain.unifier {
                 let mut arrivals = Vec::new();
                 queues.drain(pool, |slot, key, arrived, _| {
                     arrivals.push((slot, key, arrived));
-                    false
+                    None
                 });
                 for (slot, objects) in
                     UnifiedKey::unify(arrivals, &total.total, &mut unifier.borrow_mut(), domain, pool)
@@ -140,12 +140,12 @@ where
             }
             if let Some((slot, key)) = idle {
                 // An empty set in the delta asks the rules for another round: see `rules/waves.rs`.
-                domain.has_more.set(queues.has_held() || domain.is_unifier_busy());
+                domain.has_more.set(queues.has_waiting() || domain.is_unifier_busy());
                 if domain.has_more.get() {
                     queues.push(slot, key, &Objects::NONE);
                 }
             }
-            let rests = idle.is_some() && domain.in_waves;
+            let in_waves = idle.is_some() && domain.in_waves;
             queues.drain(pool, |slot, (a, b), arrived, pool| {
                 let is_request = arrived.is_empty();
                 let held = total.total.grow_to(slot);
@@ -158,7 +158,7 @@ where
                 if has_grown || is_request {
                     delta.delta.push(slot, (a, b, added));
                 }
-                has_grown && rests
+                (has_grown && in_waves).then(|| held.len())
             });
         });
         total.log.follow(&delta.delta);
