@@ -41,6 +41,8 @@ ascent::ascent! {
     relation result(Site, Var);
     /// `inherits(caller, site, callee, added)`: the callee's context is the caller's, behind `added` new elements.
     relation inherits(Method, Site, Method, u8);
+    /// `narrowed(var)`: a cast takes some of its objects out.
+    relation narrowed(Var);
     /// `stateless(method, heap)`: an object without fields on which `method` may be called.
     relation stateless(Method, Heap);
 
@@ -108,6 +110,16 @@ ascent::ascent! {
     fed(to) <-- fed(from), step(from, to), tells(to);
     fed(to) <-- yielding(site), result(site, to), tells(to);
     feeds(bases, values) <-- fed(from), store(base, from, _), set_of(base, bases), set_of(from, values);
+
+    // A cast shows that its author expects less than the analysis found, as in `(Key) map.keys().next()`.
+    /// `doubted(var)`: it is narrowed, or such a value is taken from it.
+    relation doubted(Var);
+    /// `asks(site, receivers)`: the call takes such a value from one of `receivers`.
+    relation asks(Site, SetId);
+    doubted(var) <-- narrowed(var);
+    doubted(from) <-- doubted(to), step(from, to);
+    doubted(base), asks(site, receivers) <--
+        doubted(to), result(site, to), called_on(site, base, _), set_of(base, receivers);
 }
 
 ascent::ascent! {

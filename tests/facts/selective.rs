@@ -70,3 +70,28 @@ fn the_static_methods_behind_a_short_method_count_towards_its_cost() {
     };
     assert_eq!([1, 1000].map(frames_with_a_helper_of), [2001, 3]);
 }
+
+#[test]
+fn of_two_costly_types_the_one_whose_results_are_cast_keeps_its_contexts() {
+    // The budget pays for the long method of one type. The types differ only in the cast.
+    let sizes_with_a_cast_on = |asked: &str| {
+        let mut lines = format!("Entry main; Subtype T0 Object; Subtype T1 Object; Cast narrow {asked}r0 T0");
+        for ty in ["A", "B"] {
+            lines += &format!("; ThisVar {ty}.swap {ty}this; FormalArg {ty}.swap 0 {ty}v0");
+            lines +=
+                &format!("; Store {ty}this item {ty}v700; Load {ty}got {ty}this item; FormalReturn {ty}.swap {ty}got");
+            lines.extend((0..700).map(|n| format!("; Move {ty}v{} {ty}v{n}", n + 1)));
+            lines.extend((0..900).map(|n| {
+                format!(
+                    "; Alloc {ty}b{n} {ty}box{n} main; HeapType {ty}box{n} {ty}
+                     Alloc {ty}a{n} {ty}item{n} main; HeapType {ty}item{n} T{}
+                     SpecialCall {ty}b{n} {ty}.swap {ty}s{n} main; ActualArg {ty}s{n} 0 {ty}a{n}; ActualReturn {ty}s{n} {ty}r{n}",
+                    n % 2
+                )
+            }));
+        }
+        let solved = Solved::new(program(&lines), "selective-2-object");
+        ["Ar0", "Br0"].map(|var| solved.points_to(var).len())
+    };
+    assert_eq!(["A", "B"].map(sizes_with_a_cast_on), [[1, 900], [900, 1]]);
+}

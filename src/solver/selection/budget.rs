@@ -1,12 +1,12 @@
 //! Keeps a selective object-sensitive analysis affordable, by giving up the contexts that cost most for least.
 //!
-//! The cost of an object is its number of heap contexts times the size of the selected methods that run in them. Its
-//! worth is the variety of what it holds: a collection mixes the whole program's types, a syntax tree only its own.
-//! All sums are of integers, so the order of the facts changes nothing.
+//! The cost of an object is its number of heap contexts times the size of the selected methods that run in them, and
+//! `worth.rs` says what it gains. All sums are of integers, so the order of the facts changes nothing.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Coarse;
+use super::worth::{most, worth};
 use crate::facts::{Heap, IdVec, Method, Type};
 use crate::groups::grouped;
 use crate::rules::selection::SelectionRules;
@@ -56,12 +56,12 @@ pub(super) fn fit(coarse: &Coarse, rules: &SelectionRules, policy: &mut Selectiv
     // One reflective call may run every relay, so their contexts would multiply whatever is left.
     coarse.facts.relay.iter().for_each(|&(relay,)| policy.depths[relay] = 0);
 
-    let worth = worth(coarse, rules, &work);
+    let worth = worth(coarse, rules, &work, policy);
     let mut steps = Vec::new();
     for (heaps, left) in of_types {
         let name = heaps.iter().map(|&heap| &coarse.facts.names[heap]).min();
         for (loss, left) in [Loss::HeapContexts, Loss::AllButType, Loss::All].into_iter().zip(left.windows(2)) {
-            let priority = std::cmp::Reverse(left[0] * 1024 / most(heaps, &worth).max(1));
+            let priority = std::cmp::Reverse((u128::from(left[0]) << 24) / u128::from(most(heaps, &worth).max(1)));
             steps.push(((priority, loss, name), left[0] - left[1], heaps));
         }
     }
@@ -77,10 +77,6 @@ pub(super) fn fit(coarse: &Coarse, rules: &SelectionRules, policy: &mut Selectiv
         let Some(rest) = excess.checked_sub(saved) else { return };
         excess = rest;
     }
-}
-
-fn most(heaps: &[Heap], figures: &IdVec<Heap, u64>) -> u64 {
-    heaps.iter().map(|&heap| figures[heap]).max().unwrap_or(0)
 }
 
 /// The work on one context of each method: its telling variables, and its calls.
@@ -150,26 +146,4 @@ fn heap_contexts(coarse: &Coarse, rules: &SelectionRules, policy: &Selective) ->
         copies[heap] = contexts[method].max(copies[heap]);
     }
     copies
-}
-
-/// The most types in a field of each object, or a share of the worth of an object that it holds.
-fn worth(coarse: &Coarse, rules: &SelectionRules, work: &IdVec<Heap, u64>) -> IdVec<Heap, u64> {
-    const LEVELS: usize = 4;
-    const SHARE: u64 = 3;
-    let mut worth = IdVec::filled(0, coarse.heaps.len());
-    let mut types = FxHashMap::default();
-    for &(heap, set) in &rules.holds {
-        let distinct = || coarse.solution.set(set).iter().map(|&held| coarse.heaps[held].ty).collect::<FxHashSet<_>>();
-        worth[heap] = (*types.entry(set).or_insert_with(|| distinct().len() as u64)).max(worth[heap]);
-    }
-    for _ in 0..LEVELS {
-        let (below, mut best) = (worth.clone(), FxHashMap::default());
-        for &(heap, set) in &rules.holds {
-            let most = || coarse.solution.set(set).iter().map(|&held| below[held]).max().unwrap_or(0);
-            // An object without methods, such as an array, is only the way to what it holds.
-            let share = if work[heap] == 0 { 1 } else { SHARE };
-            worth[heap] = (*best.entry(set).or_insert_with(most) / share).max(worth[heap]);
-        }
-    }
-    worth
 }

@@ -59,6 +59,8 @@ fn add_statements(Coarse { facts, solution, runs, .. }: &Coarse, rules: &mut Sel
         .chain(facts.field_address.iter().map(|row| (row.1, row.0)))
         .chain(facts.reflect.iter().map(|row| (row.1, row.0)));
     rules.step = steps.filter(|row| is_filled(row.1)).collect();
+    let narrowing = facts.cast.iter().filter(|row| solution.set_of(row.0) != solution.set_of(row.1));
+    rules.narrowed = narrowing.map(|row| (row.1,)).collect();
     let stores = facts.store.iter().map(|row| (row.0, row.2)).chain(facts.array_store.iter().copied());
     let stores = stores.filter(|&(base, from)| is_filled(base) && is_filled(from));
     rules.store = stores.filter_map(|(base, from)| Some((base, from, method_of(base)?))).collect();

@@ -2,6 +2,7 @@
 
 mod budget;
 mod inputs;
+mod worth;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
