@@ -46,7 +46,8 @@ impl Turn {
     const ALWAYS: Turn = Turn(0);
 
     fn of(size: usize) -> Turn {
-        const SMALL: usize = 8;
+        // The random programs of the unit tests have only small sets, and must go through the waves too.
+        const SMALL: usize = if cfg!(test) { 1 } else { 8 };
         let logarithm = |size: usize| ((size as f32).to_bits() >> 16) as u16;
         Turn(logarithm(size).saturating_sub(logarithm(SMALL)))
     }
@@ -123,5 +124,58 @@ impl<K: Copy> Queues<K> {
             }
         }
         self.ready.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Object;
+    use crate::facts::Id;
+
+    /// Cells whose key is their size.
+    #[derive(Default)]
+    struct Sizes(Queues<usize>, Pool);
+
+    impl Sizes {
+        fn push(&mut self, size: usize, object: usize) {
+            self.0.push(Slot::new(size), size, &self.1.single(Object::new(object)));
+        }
+
+        /// The cells of the next round, each with the number of objects that it gets.
+        fn round(&mut self) -> Vec<(usize, usize)> {
+            let mut grown = Vec::new();
+            self.0.take_turn();
+            self.0.drain(&mut self.1, |_, size, arrived, _| {
+                grown.push((size, arrived.len()));
+                Some(size)
+            });
+            grown
+        }
+    }
+
+    #[test]
+    fn large_cells_take_turns_and_grow_once_in_a_wave() {
+        let mut cells = Sizes::default();
+        [1, 50, 900].into_iter().for_each(|size| cells.push(size, 0));
+        assert_eq!(cells.round(), [(1, 1), (50, 1), (900, 1)]);
+        [1, 50, 900].into_iter().for_each(|size| cells.push(size, 1));
+        assert_eq!(cells.round(), [(1, 1)]);
+        assert_eq!(cells.round(), [(900, 1)]);
+        [50, 900].into_iter().for_each(|size| cells.push(size, 2));
+        assert_eq!(cells.round(), [(50, 2)]);
+        assert_eq!(cells.round(), [(900, 1)]);
+        assert!(!cells.0.has_waiting());
+    }
+
+    #[test]
+    fn a_cell_that_missed_its_turn_does_not_wait_for_the_next_wave() {
+        let mut cells = Sizes::default();
+        [20, 50, 900].into_iter().for_each(|size| cells.push(size, 0));
+        cells.round();
+        [20, 50].into_iter().for_each(|size| cells.push(size, 1));
+        assert_eq!(cells.round(), [(50, 1)]);
+        cells.push(900, 1);
+        assert_eq!(cells.round(), [(20, 1), (900, 1)]);
     }
 }
