@@ -13,7 +13,7 @@ use crate::common::journal::Row;
 use crate::common::{Result, pointsto};
 
 const TAI_E: &str = "net.pascal-lab:tai-e:0.5.2";
-const SOOT: &str = "org.soot-oss:soot:4.6.0";
+const SOOT: &str = "org.soot-oss:soot:4.7.1";
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Analysis {

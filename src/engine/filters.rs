@@ -117,9 +117,9 @@ impl Domain {
     }
 
     /// The methods that a call of `signature` runs on `objects`, each with the receivers that select it.
-    pub(super) fn dispatch(&self, objects: &Objects, signature: Signature) -> SmallVec<[(Method, Objects); 2]> {
+    pub(super) fn dispatch(&self, objects: &Objects, signature: Signature) -> SmallVec<(Method, Objects), 2> {
         let Program { dispatch, hierarchy, .. } = &self.program;
-        let mut found = SmallVec::<[_; 2]>::new();
+        let mut found = SmallVec::<_, 2>::new();
         for (ty, part) in self.receivers(objects, signature) {
             found.extend(dispatch.lookup(hierarchy, ty, signature).into_iter().map(|target| (target, part.clone())));
         }

@@ -1,6 +1,6 @@
 //! The functions that rules call. Each numbers or filters its arguments, and reads no derived relation.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::filters::Keep;
 use super::policy::Receiver;
@@ -33,16 +33,16 @@ pub fn merge_static(&ctx: &Context, &site: &Site, &callee: &Method) -> Context {
 }
 
 /// Merge: the contexts of `callee` for a call on `receivers`, each with the receivers that lead to it.
-pub fn merge(&ctx: &Context, &site: &Site, receivers: &Objects, &callee: &Method) -> SmallVec<[(Context, Objects); 1]> {
+pub fn merge(&ctx: &Context, &site: &Site, receivers: &Objects, &callee: &Method) -> SmallVec<(Context, Objects), 1> {
     Domain::with(|domain| {
         let handed = handed_on(domain, ctx, site);
         if !domain.policy.looks_at_receiver(callee) {
-            return smallvec![(domain.context(handed, callee), receivers.clone())];
+            return SmallVec::from([(domain.context(handed, callee), receivers.clone())]);
         }
         let calling = |object| {
             domain.policy.merge_receiver(handed, &Receiver::new(&domain.program, domain.space.named(object)), callee)
         };
-        let mut sorted: SmallVec<[_; 4]> = receivers.iter().map(|object| (calling(object), object)).collect();
+        let mut sorted: SmallVec<_, 4> = receivers.iter().map(|object| (calling(object), object)).collect();
         sorted.sort_unstable();
         let in_context = |group: &[(CallingContext, Object)]| {
             let objects = match group {
@@ -109,7 +109,7 @@ pub fn storable(values: &Objects, base: Object) -> Objects {
 }
 
 /// Lookup: the methods that a call of `signature` runs on `objects`, each with the receivers that select it.
-pub fn dispatch(objects: &Objects, &signature: &Signature) -> SmallVec<[(Method, Objects); 2]> {
+pub fn dispatch(objects: &Objects, &signature: &Signature) -> SmallVec<(Method, Objects), 2> {
     Domain::with(|domain| domain.dispatch(objects, signature))
 }
 

@@ -17,7 +17,7 @@ use crate::facts::{Id, IdVec};
 pub struct Objects(Option<Rc<Members>>);
 
 struct Members {
-    words: SmallVec<[Word; 1]>,
+    words: SmallVec<Word, 1>,
     hash: u64,
     /// Unlike an address, a serial number is never used again, so memos need not keep their keys alive.
     serial: u64,
@@ -194,7 +194,7 @@ impl Interner {
         }
         self.serials += 1;
         let members = Rc::new(Members {
-            words: SmallVec::from_slice(words),
+            words: SmallVec::from(words),
             hash,
             serial: self.serials,
             len: words.iter().map(|word| word.bits.count_ones()).sum(),

@@ -33,7 +33,7 @@ impl Memory {
         let field_insensitive = solution.field_insensitive;
         let mut concrete = FxHashMap::default();
         for &(heap, size, owner) in facts.concrete_cell.iter().filter(|_| !field_insensitive) {
-            let row = Some(Concrete { size, owner }).filter(|_| owner.is_none_or(|owner| calls.has_one_frame(owner)));
+            let row = owner.is_none_or(|owner| calls.has_one_frame(owner)).then_some(Concrete { size, owner });
             concrete
                 .entry(heap)
                 .and_modify(|known: &mut Option<_>| *known = known.filter(|_| *known == row))

@@ -36,7 +36,7 @@ impl LocalChannel {
 /// The most nodes and inputs of one body. Its code alone does not bound them, as every jump passes on the whole stack.
 const MAX_SIZE: usize = 1 << 23;
 
-pub(super) type Inputs = SmallVec<[Value; 4]>;
+pub(super) type Inputs = SmallVec<Value, 4>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Call {

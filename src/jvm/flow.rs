@@ -23,7 +23,7 @@ impl BlockId {
 /// A class file can give each of 65,535 handlers nearly as many blocks.
 const MAX_HANDLER_EDGES: usize = 1 << 24;
 
-type Edges = SmallVec<[BlockId; 4]>;
+type Edges = SmallVec<BlockId, 4>;
 
 #[derive(Clone, Default)]
 pub(super) struct Block {

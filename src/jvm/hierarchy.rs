@@ -73,13 +73,13 @@ impl Classes {
     /// leaving it without a target would let the receiver inherit the hidden method.
     pub fn select(&self, receiver: ClassId, resolved: MemberId) -> Option<MemberId> {
         let (name, descriptor) = (&*self[resolved].name, &*self[resolved].descriptor);
-        let mut overriders: SmallVec<[MemberId; 4]> =
+        let mut overriders: SmallVec<MemberId, 4> =
             self.superclasses(receiver).filter_map(|class| self.overridable(class, name, descriptor)).collect();
         overriders.reverse();
         if let Some(package) = self.confining_package(resolved) {
             // Other packages can override only beneath an overrider that widens the access (§5.4.5).
             let mut is_widened = false;
-            overriders.retain(|&mut method| {
+            overriders.retain_mut(|&mut method| {
                 let overrides = is_widened || self[method.class].package() == package;
                 is_widened |= overrides && self.confining_package(method).is_none();
                 overrides

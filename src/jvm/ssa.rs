@@ -4,7 +4,7 @@
 //! translated. Stores of primitives are ignored: in verified code they never reach a read of a reference.
 
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::body::{BodyBuilder, Inputs, Value};
 use super::bytecode::Slot;
@@ -23,7 +23,7 @@ pub(super) struct Slots<'a> {
     is_written: Vec<bool>,
     /// The last write of each slot so far. Blocks are translated one at a time.
     latest: Vec<Option<(BlockId, Value)>>,
-    writes: IdVec<BlockId, SmallVec<[(Slot, Value); 2]>>,
+    writes: IdVec<BlockId, SmallVec<(Slot, Value), 2>>,
     at_entry: FxHashMap<(BlockId, Slot), Value>,
     from_subroutines: FxHashMap<(BlockId, Slot), Value>,
     unfilled: Vec<(BlockId, Slot, Value)>,
@@ -94,7 +94,7 @@ impl<'a> Slots<'a> {
                 self.fill(body, block, slot, merge);
             } else {
                 if writes.len() > 1 {
-                    *writes = smallvec![body.merge(writes)];
+                    *writes = SmallVec::from([body.merge(writes)]);
                 }
                 writes.iter().chain([&initial]).for_each(|&value| body.join(merge, value));
             }

@@ -64,7 +64,7 @@ impl Builder {
     }
 
     pub fn merge(&mut self, operands: impl IntoIterator<Item = Operand>) -> Operand {
-        let operands: smallvec::SmallVec<[Operand; 2]> = operands.into_iter().collect();
+        let operands: smallvec::SmallVec<Operand, 2> = operands.into_iter().collect();
         match operands[..] {
             [] => Operand::Plain,
             [only] => only,

@@ -1,6 +1,6 @@
 //! Reading one instruction.
 
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::constants::{self, Path};
 use super::ir::{Access, AccessKind, Argument, Call, CallKind, Class, Object, Op, Operand, Operator, Storage, Value};
@@ -62,7 +62,7 @@ impl<'m> Reader<'m> {
             "select" => {
                 self.typed_operand(cursor)?;
                 let ((ty, left), (_, right)) = (self.next_operand(cursor)?, self.next_operand(cursor)?);
-                (ty.class, Some(Op::Merge(smallvec![left, right])))
+                (ty.class, Some(Op::Merge(SmallVec::from([left, right]))))
             }
             "add" | "sub" | "mul" | "shl" | "lshr" | "ashr" | "and" | "or" | "xor" | "udiv" | "sdiv" | "urem"
             | "srem" => {
@@ -77,9 +77,9 @@ impl<'m> Reader<'m> {
                 match opcode {
                     "extractelement" => (
                         ty.part(0).map_or(ty.class, |(_, lane)| lane.class),
-                        Some(Op::Merge(smallvec![vector, Operand::Plain])),
+                        Some(Op::Merge(SmallVec::from([vector, Operand::Plain]))),
                     ),
-                    _ => (ty.class, Some(Op::Merge(smallvec![vector, other]))),
+                    _ => (ty.class, Some(Op::Merge(SmallVec::from([vector, other])))),
                 }
             }
             "extractvalue" | "insertvalue" => self.aggregate_part(cursor, opcode == "insertvalue")?,
@@ -218,8 +218,11 @@ impl<'m> Reader<'m> {
         self.builder.push(Some(old), Op::Load(access));
         let (changed, old) = (self.builder.body.add_value(ty.class), Operand::Value(old));
         if compares || !replaces {
-            let op =
-                if compares { Op::Merge(smallvec![old, stored]) } else { Op::Arithmetic(Operator::Other, old, stored) };
+            let op = if compares {
+                Op::Merge(SmallVec::from([old, stored]))
+            } else {
+                Op::Arithmetic(Operator::Other, old, stored)
+            };
             self.builder.push(Some(changed), op);
             stored = Operand::Value(changed);
         }

@@ -90,7 +90,7 @@ pub enum Op {
     Copy(Operand),
     Phi(Vec<(BlockId, Operand)>),
     /// Any one of these, as after `select`.
-    Merge(SmallVec<[Operand; 2]>),
+    Merge(SmallVec<Operand, 2>),
     /// An address within the object of `base`. `viewed` is the type that `base` is taken to point to.
     Offset {
         base: Operand,
@@ -226,7 +226,7 @@ pub struct Parameter {
 #[derive(Clone, Default, Debug)]
 pub struct Block {
     pub instructions: Vec<Instruction>,
-    pub successors: SmallVec<[BlockId; 2]>,
+    pub successors: SmallVec<BlockId, 2>,
     /// That of its last instruction.
     pub location: Option<Node>,
 }

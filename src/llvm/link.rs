@@ -11,7 +11,7 @@ use crate::error::{Result, Warning};
 use crate::facts::{EXTERNAL_METHOD, Id, IdVec};
 
 /// Several where the inputs hold more than one program, each with a definition of its own.
-pub type Meanings = SmallVec<[Symbol; 1]>;
+pub type Meanings = SmallVec<Symbol, 1>;
 
 /// With the name that it stands for.
 type Alias<'m> = (ModuleId, &'m Entity<'m>, &'m str);
@@ -140,7 +140,7 @@ impl<'m> Linked<'m> {
             if model.is_some() && libc::is_state(entity.name) {
                 linked.library_state.push(if linked.symbols[symbol].global().is_some() { symbol } else { errno() });
             }
-            linked.scopes[module].insert(entity.name, Meanings::from_elem(symbol, 1));
+            linked.scopes[module].insert(entity.name, Meanings::from([symbol]));
             if entity.linkage != Linkage::Internal {
                 exported.entry(entity.name).or_default().push(symbol);
             }

@@ -148,7 +148,7 @@ fn promotable(body: &mut Body) -> IdVec<Value, Option<Slot>> {
 impl Versions {
     /// A join gets a `phi`, whose operands are looked for later, so that nothing recurses.
     fn on_entry(&mut self, body: &mut Body, mut block: BlockId, slot: Value, class: Class) -> Operand {
-        let mut passed = smallvec::SmallVec::<[BlockId; 8]>::new();
+        let mut passed = smallvec::SmallVec::<BlockId, 8>::new();
         let value = loop {
             if let Some(&known) = self.at_entry.get(&(block, slot)) {
                 break known;

@@ -248,7 +248,7 @@ impl<'m> Reader<'m> {
             return Ok(());
         }
         let (text, debug) = (self.module.text, &self.module.debug);
-        let (mut operands, mut nodes) = (smallvec::SmallVec::<[_; 2]>::new(), smallvec::SmallVec::<[_; 6]>::new());
+        let (mut operands, mut nodes) = (smallvec::SmallVec::<_, 2>::new(), smallvec::SmallVec::<_, 6>::new());
         cursor.expect("(")?;
         cursor.list(")", |cursor| {
             cursor.eat("metadata");

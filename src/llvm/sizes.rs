@@ -16,7 +16,7 @@ pub const PAYLOAD_BYTES: u64 = Step::ONWARDS as u64 / 2;
 #[derive(Clone, Debug)]
 pub struct Factors {
     constant: u64,
-    parameters: SmallVec<[usize; 2]>,
+    parameters: SmallVec<usize, 2>,
     has_more: bool,
 }
 

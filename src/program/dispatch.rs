@@ -9,7 +9,7 @@ use super::hierarchy::{Hierarchy, Subtyping};
 use crate::facts::{Facts, IdVec, Method, Signature, Type};
 use crate::walk::reach;
 
-pub type Targets = SmallVec<[Method; 2]>;
+pub type Targets = SmallVec<Method, 2>;
 
 /// What a call asks for: a signature of the facts, on a receiver of a declared type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -83,7 +83,7 @@ impl Dispatch {
         let mut known = self.known.borrow_mut();
         let known = known.grow_to(selector);
         if let Some(targets) = known.get(&ty) {
-            return Targets::from_slice(targets);
+            return targets.clone();
         }
         // Under unification most receivers have nothing to do with the call, so only successes are remembered.
         let targets = self.resolve(hierarchy, ty, selector);

@@ -22,7 +22,7 @@ pub enum Subtyping {
 
 #[derive(Clone, Default)]
 struct Node {
-    supers: SmallVec<[Type; 2]>,
+    supers: SmallVec<Type, 2>,
     component: Option<Type>,
     in_subtype_row: bool,
     missing: bool,

@@ -17,7 +17,7 @@ pub struct Selection {
 }
 
 /// For each aspect or action, the values of each key.
-type Table<K, V> = FxHashMap<Text, FxHashMap<K, SmallVec<[V; 1]>>>;
+type Table<K, V> = FxHashMap<Text, FxHashMap<K, SmallVec<V, 1>>>;
 
 pub struct Reflection {
     /// Results, each with the name that selects it.

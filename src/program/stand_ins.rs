@@ -58,7 +58,7 @@ fn add_forwarders(program: &mut Program, statements: &mut Statements) {
     let calls: Vec<_> = virtual_calls.chain(special_calls).collect();
 
     let mut forwarders = FxHashMap::default();
-    let mut of_site: IdVec<Site, smallvec::SmallVec<[(Method, Site); 1]>> =
+    let mut of_site: IdVec<Site, smallvec::SmallVec<(Method, Site), 1>> =
         IdVec::filled(Default::default(), program.site_count);
     for (base, callee, site) in calls {
         let forwarder = *forwarders.entry(callee).or_insert_with(|| {

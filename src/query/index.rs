@@ -116,8 +116,10 @@ impl PackedSet {
 
 impl Index {
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_extend(&(self, &self.flow, self.variable_count), MAGIC.to_vec())
-            .expect("a vector takes any number of bytes")
+        let mut bytes = MAGIC.to_vec();
+        postcard::to_extend(&(self, &self.flow, self.variable_count), &mut bytes)
+            .expect("a vector takes any number of bytes");
+        bytes
     }
 
     /// `None` if the bytes are no index of this version.

@@ -217,7 +217,7 @@ pub(super) fn strays(chain: &[Passage]) -> impl Iterator<Item = Option<Site>> {
         if passage.follows_gap || passage.forgets_calls() {
             entered.clear();
         }
-        let statement = Some(passage.link.statement).filter(|_| !passage.is_reversed)?;
+        let statement = (!passage.is_reversed).then_some(passage.link.statement)?;
         entered.extend(statement.enters());
         let left = statement.leaves()?;
         entered.pop().filter(|&entered| entered != left)

@@ -28,7 +28,7 @@ pub struct Lists<A, B, C, D> {
     is_total: bool,
     /// Most cells have no edge, so each takes only a number: that of its list, from 1.
     list_of: IdVec<Slot, u32>,
-    lists: Vec<SmallVec<[(C, D); 2]>>,
+    lists: Vec<SmallVec<(C, D), 2>>,
     log: Log<(A, B, C, D)>,
 }
 

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::facts::text_file::not_utf8;
 use crate::facts::{RELATIONS, Relation};
 
-const DELIMITERS: [u8; 3] = [b'\t', b',', b';'];
+const DELIMITERS: [u8; 3] = *b"\t,;";
 /// How many rows may stand above the header.
 const TITLE_ROWS: usize = 10;
 /// The short names of Smaragdakis and Balatsouras's tutorial, with the columns that they stand for.
@@ -69,7 +69,7 @@ impl<'a> Layout<'a> {
 
 /// The likeliest delimiter comes first.
 fn delimiters(file: &FactFile) -> [u8; 3] {
-    if file.is_csv() { [b',', b';', b'\t'] } else { DELIMITERS }
+    if file.is_csv() { *b",;\t" } else { DELIMITERS }
 }
 
 /// The layout that a header gives, with a row above it that could be data.

@@ -174,7 +174,7 @@ impl BodyBuilder<'_> {
             () if member.is(Flags::PRIVATE) || view == View::Special => (Invoke::Special, receiver),
             () => (Invoke::Virtual, receiver),
         };
-        let mut inputs = Inputs::from_slice(&[receiver]);
+        let mut inputs = Inputs::from(&[receiver]);
         inputs.extend(descriptor::parameters(&member.descriptor).map(|parameter| self.fitting(arguments, parameter)));
         // A handle may collect its last arguments in an array.
         if let Some(array) = descriptor::parameters(&member.descriptor).last().filter(|last| last.starts_with('['))

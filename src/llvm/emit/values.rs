@@ -118,7 +118,7 @@ impl<'m> FunctionEmitter<'_, 'm> {
         if step == Step::NONE {
             return Some(base);
         }
-        let var = self.temporary(Some(value).filter(|_| !reaches_end), location);
+        let var = self.temporary((!reaches_end).then_some(value), location);
         self.field_address(var, Some(base), step);
         self.out.facts.exact_var.push((var,));
         self.addresses.insert((from, distance, step), var);
