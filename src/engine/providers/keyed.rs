@@ -95,7 +95,7 @@ impl<Row> Delta<Row> {
 
     #[inline]
     pub fn push(&mut self, slot: Slot, row: Row) {
-        debug_assert!(self.slots.last().is_none_or(|&last| last <= slot));
+        assert!(!cfg!(test) || self.slots.last().is_none_or(|&last| last <= slot));
         if slot.index() >= self.present.len() {
             self.present.grow(slot.index() * 2 + 1);
         }
